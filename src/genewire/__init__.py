@@ -1,19 +1,31 @@
 """Gene regulatory networks from expression tables, with a sign and a probability on every edge."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 __version__ = "0.1.0"
-__all__ = ["Dataset", "InputError", "Network", "infer", "load", "read", "score"]
 
-if TYPE_CHECKING:
-    from genewire.api import Dataset, InputError, Network, infer, load, read, score
+_HOMES = {
+    "Dataset": "dataset",
+    "InputError": "errors",
+    "Network": "api.network",
+    "RunError": "errors",
+    "check": "api.check",
+    "demo": "api.demo",
+    "infer": "api.infer",
+    "load": "api.network",
+    "read": "io",
+    "robustness": "api.robustness",
+    "score": "api.score",
+    "simulate": "api.simulate",
+}
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `genewire --help` does not wait for pandas."""
-    if name in __all__:
-        return getattr(import_module("genewire.api"), name)
+    if name in _HOMES:
+        return getattr(import_module(f"genewire.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'genewire' has no attribute {name!r}")
 
 

@@ -1,16 +1,12 @@
-"""The verbs of the library."""
+"""`infer`: from a table to a network."""
 
 from dataclasses import replace
 from typing import Any
 
-from genewire import methods
+from genewire.api import methods
+from genewire.api.network import Network
 from genewire.dataset import Dataset
-from genewire.errors import InputError
-from genewire.io import read
-from genewire.network import Network
 from genewire.running import Runner
-
-__all__ = ["Dataset", "InputError", "Network", "infer", "read"]
 
 
 def infer(
