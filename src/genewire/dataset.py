@@ -134,6 +134,25 @@ class Dataset:
         """(regulators, genes): the expected sign of each edge, or 0."""
         return self._prior_matrix("sign", np.int8)
 
+    def perturbed_level(self, gene: int, kind: Perturbation) -> float:
+        """The level at which a prediction holds a perturbed gene.
+
+        On a linear scale that is zero, half the usual level, or twice it. A log scale has no zero: there a
+        knock-out is a sixteenth. A knock-out is never above the lowest level seen, nor overexpression below
+        the highest.
+        """
+        values = self.values[:, gene]
+        free = values[(self.perturbed[:, gene] == Perturbation.NONE) & ~np.isnan(values)]
+        usual = float(np.median(free) if len(free) else np.nanmedian(values))
+        off, half, double = (
+            (usual - 4, usual - 1, usual + 1) if self.scale == "log2" else (0, usual / 2, 2 * usual)
+        )
+        return {
+            Perturbation.KNOCKOUT: min(off, float(np.nanmin(values))),
+            Perturbation.KNOCKDOWN: half,
+            Perturbation.OVEREXPRESSION: max(double, float(np.nanmax(values))),
+        }[kind]
+
     def without(self, reasons: Mapping[str, str]) -> Self:
         """The same data less some genes, each with the reason that genes.tsv will give."""
         keep = ~self.index.isin(list(reasons))
