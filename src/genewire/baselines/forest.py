@@ -1,0 +1,104 @@
+"""Random-forest rankings: dynGENIE3 (Huynh-Thu and Geurts 2018), and GENIE3 (2010) where there are no times.
+
+A forest predicts each target's production, dx/dt + decay * x, from the regulators' levels. An edge's score is
+its regulator's share of the variance that the trees remove.
+"""
+
+from dataclasses import dataclass
+from numbers import Integral
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+
+from genewire.dataset import Dataset, Perturbation
+from genewire.errors import InputError
+from genewire.result import Result, gene_table, score_table
+from genewire.running import Arrays, Runner
+from genewire.seeds import stream
+from genewire.timecourse import Series, median_interval, split_series
+
+_FLOOR = 1e-6  # of a gene's highest level: stands for zero in a logarithm
+
+
+@dataclass(frozen=True)
+class _Problem:
+    genes: tuple[str, ...]
+    levels: np.ndarray  # (rows, regulators), standardised
+    production: np.ndarray  # (rows, genes); NaN where a row says nothing about a gene's regulation
+    predicts: np.ndarray  # (regulators, genes)
+    trees: int
+    seed: int
+
+
+def infer(data: Dataset, runner: Runner, seed: int, *, trees: int = 1000) -> Result:
+    """Rank edges by their importance in one random forest per target."""
+    if not isinstance(trees, Integral) or trees < 1:
+        raise InputError(f"--trees must be a whole number of at least 1, not {trees}.")
+    series = split_series(data)
+    decay = _decay_rates(series, data.scale) if series else np.ones(len(data.genes))
+    levels, production = _rows(data, series, decay)
+    allowed = data.allowed()
+    predicts = allowed.copy()
+    if series:  # dynGENIE3 lets a gene's own level explain its change
+        predicts[np.arange(len(data.regulators)), data.regulators] = True
+    problem = _Problem(
+        data.genes, _standardised(levels[:, data.regulators]), production, predicts, trees, seed
+    )
+
+    score = np.zeros(allowed.shape)
+    forests = runner.map("Growing forests", _grow, problem, [data.genes[gene] for gene in data.targets])
+    for gene, forest in zip(data.targets, forests, strict=True):
+        importance = forest["importance"] * allowed[:, gene]
+        score[:, gene] = importance / (importance.sum() or 1)
+    columns = {"decay_rate": np.where(data.is_input, np.nan, decay)} if series else {}
+    return Result(data, score_table(data, score), gene_table(data, None, **columns))
+
+
+def _decay_rates(series: list[Series], scale: str) -> np.ndarray:
+    """The fastest exponential decay that joins a gene's highest and lowest level in any one series."""
+    interval = median_interval(series)
+    rates = np.zeros(series[0].mean.shape[1])
+    for one in series:
+        if scale == "log2":
+            logs = one.mean * np.log(2)
+        else:
+            highest = np.fmax.reduce(np.abs(one.mean))
+            logs = np.log(np.maximum(one.mean / np.where(highest > 0, highest, 1), _FLOOR))
+        top, bottom = np.nan_to_num(logs, nan=-np.inf).argmax(0), np.nan_to_num(logs, nan=np.inf).argmin(0)
+        duration = np.abs(one.times[top] - one.times[bottom])
+        fall = np.fmax.reduce(logs) - np.fmin.reduce(logs)
+        rates = np.fmax(rates, fall / np.where(duration > 0, duration, interval))
+    return rates
+
+
+def _rows(data: Dataset, series: list[Series], decay: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Levels and production, with a row for each steady state and each step of a series."""
+    steady = data.design["time"].isna().to_numpy()
+    levels = np.concatenate([data.values[steady], *(one.mean[:-1] for one in series)])
+    marks = np.concatenate([data.perturbed[steady], *(one.perturbed[:-1] for one in series)])
+    slopes = [np.diff(one.mean, axis=0) / np.diff(one.times)[:, None] for one in series]
+    production = np.concatenate([np.zeros_like(data.values[steady]), *slopes]) + decay * levels
+    production[marks != Perturbation.NONE] = np.nan
+    for gene in np.flatnonzero((marks == Perturbation.KNOCKOUT).any(axis=0)):
+        levels[marks[:, gene] == Perturbation.KNOCKOUT, gene] = data.perturbed_level(
+            gene, Perturbation.KNOCKOUT
+        )
+    return levels, production
+
+
+def _standardised(values: np.ndarray) -> np.ndarray:
+    """Each column on [0, 1]: the trees' tolerances are absolute, and a gene's unit must not matter."""
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    return ((values - low) / np.where(high > low, high - low, 1)).astype(np.float32)
+
+
+def _grow(problem: _Problem, target: str) -> Arrays:
+    gene = problem.genes.index(target)
+    rows, columns = ~np.isnan(problem.production[:, gene]), problem.predicts[:, gene]
+    importance = np.zeros(len(columns))
+    if rows.sum() > 1 and columns.any():
+        state = int(stream(problem.seed, target).integers(2**32))
+        forest = RandomForestRegressor(problem.trees, max_features="sqrt", random_state=state)
+        forest.fit(problem.levels[np.ix_(rows, columns)], _standardised(problem.production[rows, gene]))
+        importance[columns] = sum(tree.tree_.compute_feature_importances(normalize=False) for tree in forest)
+    return {"importance": importance}

@@ -1,0 +1,48 @@
+"""Files that appear whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from genewire.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+
+@contextmanager
+def whole(path: StrPath, *, flush: bool = True) -> Iterator[Path]:
+    """Yield a draft to write, with the same suffixes; it becomes `path` if the block ends without an error.
+
+    `flush` waits for the disk, so that the file is also whole after a power cut.
+    """
+    path = Path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if path.exists() and not path.is_file():  # a pipe or a device, such as /dev/stdout, is never replaced
+        yield path
+        return
+    path = path.resolve()
+    make_folder(path.parent)
+    draft = path.with_name(f".draft-{secrets.token_hex(4)}-{path.name}")
+    try:
+        yield draft
+        if flush:
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def make_folder(folder: Path) -> None:
+    """Make a folder for output, with its parents."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError) as error:
+        raise InputError(
+            f"{folder} cannot be a folder: a file is in the way. Choose another name."
+        ) from error
+    except PermissionError as error:
+        raise InputError(f"You may not write to {folder}. Choose another place for the output.") from error
