@@ -1,14 +1,18 @@
-"""Files that appear whole or not at all."""
+"""Writing files: whole or not at all, and arrays without pickle."""
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from zipfile import ZipFile
+
+import numpy as np
 
 from genewire.errors import InputError
 
 StrPath = str | os.PathLike[str]
+Arrays = dict[str, np.ndarray]
 
 
 @contextmanager
@@ -29,11 +33,15 @@ def whole(path: StrPath, *, flush: bool = True) -> Iterator[Path]:
     try:
         yield draft
         if flush:
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
+            flush_to_disk(draft)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("rb+") as file:
+        os.fsync(file.fileno())
 
 
 def make_folder(folder: Path) -> None:
@@ -46,3 +54,16 @@ def make_folder(folder: Path) -> None:
         ) from error
     except PermissionError as error:
         raise InputError(f"You may not write to {folder}. Choose another place for the output.") from error
+
+
+def save_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    """Write an .npz archive that holds no pickle."""
+    with ZipFile(path, "w") as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def load_arrays(path: Path) -> Arrays:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        return dict(archive)

@@ -19,12 +19,16 @@ METHODS = {
 }
 
 
+def check(method: str) -> None:
+    if method != "auto" and method not in METHODS:
+        raise InputError(f"There is no method '{method}'. Choose auto, {', '.join(METHODS)}.")
+
+
 def choose(method: str, has_times: bool) -> str:
     """The method that `--method` stands for."""
+    check(method)
     if method == "auto":
         return "kinetic" if has_times else "bayesnet"
-    if method not in METHODS:
-        raise InputError(f"There is no method '{method}'. Choose auto, {', '.join(METHODS)}.")
     return method
 
 

@@ -1,11 +1,15 @@
 """The command line: a file per command, which parses options, calls the library and prints."""
 
+import os
 import pkgutil
+import signal
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
+from genewire import __version__
 from genewire.errors import InputError, RunError
 
 app = typer.Typer(
@@ -14,8 +18,24 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.callback()(lambda: None)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"genewire {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None: ...
+
+
 for module in pkgutil.iter_modules(__path__):
     if command := getattr(import_module(f"genewire.cli.{module.name}"), "command", None):
         app.command(module.name)(command)
@@ -24,6 +44,11 @@ for module in pkgutil.iter_modules(__path__):
 def main() -> None:
     try:
         app()
-    except (InputError, RunError) as error:
+    except (InputError, RunError, OSError) as error:
         print(f"genewire: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)
+    except SystemExit as stop:
+        if stop.code == 128 + signal.SIGINT:
+            print("genewire: interrupted. Repeat the command to go on.", file=sys.stderr, flush=True)
+            os._exit(128 + signal.SIGINT)  # Python would wait for the threads, and a kernel cannot be stopped
+        raise

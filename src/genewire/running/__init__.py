@@ -1,5 +1,7 @@
-"""Work units to results: threads and progress, written once for all methods."""
+"""Work units to results: threads, clusters, progress and resume, written once for all methods."""
 
-from genewire.running.runner import Arrays, Runner
+from genewire.files import Arrays
+from genewire.running.checkpoints import Checkpoints
+from genewire.running.runner import Runner
 
-__all__ = ["Arrays", "Runner"]
+__all__ = ["Arrays", "Checkpoints", "Runner"]

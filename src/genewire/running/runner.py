@@ -1,24 +1,47 @@
 """The one runner of work units."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
-from functools import partial
-from typing import TypeVar
+from concurrent.futures import Executor
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
+from numbers import Integral
+from queue import Empty, SimpleQueue
+from typing import Any, Self, TypeVar
 
-import numpy as np
-from threadpoolctl import threadpool_limits
+from genewire.errors import InputError, RunError
+from genewire.files import Arrays
+from genewire.running.checkpoints import Checkpoints
+from genewire.running.cluster import cluster_pool, connect
+from genewire.running.pools import Pool, Work, executor_pool, one_blas_thread
+from genewire.running.progress import Meter
 
-Arrays = dict[str, np.ndarray]
 Shared = TypeVar("Shared")
 Unit = TypeVar("Unit")
+
+QUEUED = 3  # per worker: units submitted and not finished
+AHEAD = 16  # per worker: units started beyond the one whose turn it is; this bounds the results in memory
+_TICK_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
 class Runner:
     jobs: int | None = None  # threads; None: one per core
     progress: bool = False
+    scheduler: Any = None  # in place of threads: an executor, a Dask client, or an address until `connected`
+    checkpoints: Checkpoints | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs < 1):
+            raise InputError(f"--jobs must be at least 1, not {self.jobs}. Leave it out to use every core.")
+
+    @contextmanager
+    def connected(self) -> Iterator[Self]:
+        """The same runner, with its cluster reached and checked."""
+        if self._on_dask:
+            with connect(self.scheduler) as client:
+                yield replace(self, scheduler=client)
+        else:
+            yield self
 
     def map(
         self, stage: str, work: Callable[[Shared, Unit], Arrays], shared: Shared, units: Sequence[Unit]
@@ -28,5 +51,96 @@ class Runner:
         `stage` names this step to the user, and is unique within a run. `work` is a pure, top-level function
         that returns plain arrays. `shared` holds the data; a unit is small, and its `str` names it.
         """
-        with threadpool_limits(1), ThreadPoolExecutor(self.jobs or os.cpu_count()) as pool:
-            yield from pool.map(partial(work, shared), units)
+        with ExitStack() as stack:
+            stack.enter_context(one_blas_thread())
+            meter = stack.enter_context(closing(Meter(stage, len(units), self.progress)))
+            pool = stack.enter_context(self._pool(work, shared))
+            flow = stack.enter_context(closing(_Flow(stage, units, pool, self.checkpoints, meter)))
+            for turn in range(len(units)):
+                yield flow.result(turn)
+
+    @property
+    def _on_dask(self) -> bool:
+        return self.scheduler is not None and not isinstance(self.scheduler, Executor)
+
+    def _pool(self, work: Work, shared: Any) -> AbstractContextManager[Pool]:
+        if self._on_dask:
+            return cluster_pool(self.scheduler, work, shared)
+        return executor_pool(self.scheduler, self.jobs, work, shared)
+
+
+class _Flow:
+    """Keeps a pool busy, saves units as they finish, and hands them out in order."""
+
+    def __init__(
+        self, stage: str, units: Sequence[Any], pool: Pool, checkpoints: Checkpoints | None, meter: Meter
+    ) -> None:
+        self.stage, self.units, self.pool, self.checkpoints, self.meter = (
+            stage,
+            units,
+            pool,
+            checkpoints,
+            meter,
+        )
+        self.started = 0
+        self.running: dict[int, Any] = {}  # futures, by the unit's number
+        self.finished: SimpleQueue[int] = SimpleQueue()
+        self.ready: dict[int, Arrays] = {}
+
+    def result(self, turn: int) -> Arrays:
+        while True:
+            workers = self.pool.workers()
+            self._start_more(turn, max(workers, 1))
+            self.meter.show(workers)
+            if turn in self.ready and self.finished.empty():
+                return self.ready.pop(turn)
+            with suppress(Empty):
+                self._collect(self.finished.get(timeout=_TICK_SECONDS))
+
+    def close(self) -> None:
+        for future in self.running.values():
+            with suppress(Exception):  # a lost cluster must not hide the error that ends the run
+                future.cancel()
+
+    def _start_more(self, turn: int, workers: int) -> None:
+        while (
+            self.started < min(len(self.units), turn + AHEAD * workers)
+            and len(self.running) < QUEUED * workers
+        ):
+            number, self.started = self.started, self.started + 1
+            saved = self.checkpoints.load(self._key(number)) if self.checkpoints else None
+            if saved is None:
+                self._submit(number, again=False)
+            else:
+                self.ready[number] = saved
+                self.meter.resumed += 1
+
+    def _submit(self, number: int, again: bool) -> None:
+        with self._naming(number):
+            self.running[number] = self.pool.submit(self.units[number], again)
+        finished = self.finished
+        self.running[number].add_done_callback(lambda _: finished.put(number))
+
+    def _collect(self, number: int) -> None:
+        with self._naming(number):
+            arrays = self.running.pop(number).result()
+        if arrays is None:
+            self._submit(number, again=True)
+            return
+        if self.checkpoints:
+            self.checkpoints.save(self._key(number), arrays)
+        self.ready[number] = arrays
+        self.meter.computed += 1
+
+    def _key(self, number: int) -> str:
+        return f"{self.stage}\0{number}/{len(self.units)}\0{self.units[number]}"
+
+    @contextmanager
+    def _naming(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, RunError):
+            raise
+        except Exception as error:
+            unit = f"unit {number + 1} of {len(self.units)} ({str(self.units[number])[:200]})"
+            raise RunError(f"{self.stage}: {unit} failed. {type(error).__name__}: {error}") from error

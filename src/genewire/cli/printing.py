@@ -1,0 +1,99 @@
+"""Results as text on standard output, and notices on standard error."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from genewire.api.network import Network
+
+SHOWN_EDGES = 15
+_SHOWN_COLUMNS = (
+    "regulator",
+    "target",
+    "sign",
+    "probability",
+    "link_probability",
+    "score",
+    "effect",
+    "q_value",
+)
+
+
+def notice(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def print_network(network: "Network", run: Path) -> None:
+    data = network.result.data
+    for text in data.notices:
+        notice(f"Note: {text}")
+    size = f"{len(data.design):,} samples of {len(data.genes):,} genes"
+    left_out = f" ({len(data.left_out):,} more left out; genes.tsv says why)" if data.left_out else ""
+    print(f"Method {network.result.method} on {size}{left_out}.")
+    headline, edges = _findings(network)
+    print(headline)
+    if len(edges):
+        shown = edges.head(SHOWN_EDGES).filter(_SHOWN_COLUMNS)
+        shown = shown.loc[:, (shown != "").any()]
+        print(f"\n{shown.to_string(index=False, float_format='{:.3f}'.format, na_rep='')}")
+    if len(edges) > SHOWN_EDGES:
+        print(f"... and {len(edges) - SHOWN_EDGES:,} more")
+    print(f"\nEdges, best first: {run / 'edges.tsv'}")
+    if (run / "report.html").exists():
+        print(f"Report: {run / 'report.html'}")
+    sys.stdout.flush()
+    for text in network.warnings:
+        notice(f"Warning: {text}")
+
+
+def print_score(figures: dict[str, Any]) -> None:
+    print(f"{figures['true_edges']:,} true edges among {figures['candidates']:,} candidate pairs.")
+    print(f"  AUPR             {_number(figures['aupr'])}  (chance {_number(figures['chance'])})")
+    print(f"  AUROC            {_number(figures['auroc'])}  (chance 0.500)")
+    print(f"  Early precision  {_number(figures['early_precision'])}  (the best {figures['true_edges']:,})")
+    if figures["sign_accuracy"] is not None:
+        print(f"  Right signs      {_number(figures['sign_accuracy'])}  (of all true edges)")
+    for prefix, things in (("", "edges"), ("link_", "links")):
+        if f"{prefix}selected" in figures:
+            print(
+                f"At {prefix}q_value <= {figures['fdr']:g}: {figures[f'{prefix}selected']:,} {things}, "
+                f"{figures[f'{prefix}selected_true']:,} of them true "
+                f"(false share {_number(figures[f'{prefix}false_share'])}, "
+                f"recall {_number(figures[f'{prefix}recall'])})."
+            )
+    if "calibration" in figures:
+        print(f"Calibration (mean error {_number(figures['calibration_error'])}):")
+        print("  probability    edges   mean  true share")
+        for row in figures["calibration"]:
+            print(
+                "  {from:.1f} to {to:.1f} {edges:9,}  {mean_probability:.3f}  {true_share:10.3f}".format(
+                    **row
+                )
+            )
+    if outside := figures["reference_edges_outside"]:
+        notice(
+            f"Note: {outside:,} reference edges are not among the network's candidates, and were not scored."
+        )
+    if unlisted := figures["unlisted_candidates"]:
+        notice(f"Note: {unlisted:,} candidate pairs are not in the edge table, and were ranked last.")
+
+
+def _findings(network: "Network") -> tuple[str, Any]:
+    candidates = f"{len(network.edges):,} candidate edges"
+    if "q_value" not in network.edges:
+        return (
+            f"Ranked {candidates}. This method gives no probabilities, so there is no cut-off.",
+            network.edges,
+        )
+    selected, rate = network.select(), f"a false discovery rate of {network.fdr:g}"
+    if selected.empty:
+        return f"None of the {candidates} passes {rate}: the data supports no edge that surely.", selected
+    if "link_q_value" in selected:
+        links = len(set(map(frozenset, selected[["regulator", "target"]].to_numpy())))
+        return f"{links:,} links pass {rate}; `probability` is that of each direction.", selected
+    return f"{len(selected):,} of {candidates} pass {rate}.", selected
+
+
+def _number(value: float | None) -> str:
+    return "n/a" if value is None else f"{value:.3f}"

@@ -1,0 +1,92 @@
+"""Tables, settings and a `Dataset` in plain formats (tsv, JSON, npz) that read back exactly."""
+
+import hashlib
+import json
+import math
+import os
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewire.dataset import Dataset
+from genewire.files import load_arrays, save_arrays
+
+_KINDS = {"floating": "number", "mixed-integer-float": "number", "integer": "integer", "boolean": "boolean"}
+
+
+def for_json(value: Any) -> Any:
+    """Strict JSON has no NaN, and no NumPy types."""
+    match value:
+        case pd.DataFrame():
+            return {"sha256": hashlib.sha256(value.to_csv().encode()).hexdigest()}
+        case np.ndarray() | np.generic() | pd.Series() | pd.Index():
+            return for_json(value.tolist())
+        case Mapping():
+            return {str(key): for_json(item) for key, item in value.items()}
+        case list() | tuple() | range():
+            return [for_json(item) for item in value]
+        case set() | frozenset():
+            return for_json(sorted(value))
+        case float() if not math.isfinite(value):
+            return None if math.isnan(value) else str(value)
+        case os.PathLike():
+            return os.fspath(value)
+    return value
+
+
+def write_json(path: Path, value: Any) -> None:
+    path.write_text(json.dumps(for_json(value), indent=2) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def write_table(path: Path, table: pd.DataFrame) -> dict[str, str]:
+    """Write a tsv file, and return the kind of each column, which `read_table` needs."""
+    kinds = {name: _KINDS.get(pd.api.types.infer_dtype(table[name]), "text") for name in table}
+    words = {True: "true", False: "false"}
+    flags = {name: table[name].map(words) for name, kind in kinds.items() if kind == "boolean"}
+    table.assign(**flags).to_csv(path, sep="\t", index=False, lineterminator="\n")
+    return kinds
+
+
+def read_table(path: Path, kinds: Mapping[str, str]) -> pd.DataFrame:
+    """Text stays text, so that genes named NA or 007 survive."""
+    types = {
+        name: {"text": str, "number": float}[kind]
+        for name, kind in kinds.items()
+        if kind in ("text", "number")
+    }
+    blanks = {name: [""] for name, kind in kinds.items() if kind != "text"}
+    return pd.read_csv(
+        path, sep="\t", dtype=types, keep_default_na=False, na_values=blanks, float_precision="round_trip"
+    )
+
+
+def write_dataset(stem: Path, data: Dataset) -> None:
+    """Arrays, and tables column by column, go to STEM.npz; the other fields to STEM.json."""
+    arrays, described = {}, {}
+    for name, value in ((field.name, getattr(data, field.name)) for field in fields(data)):
+        if isinstance(value, np.ndarray):
+            arrays[name] = value
+        elif isinstance(value, pd.DataFrame):
+            arrays |= {f"{name}.{column}": np.array(value[column].tolist()) for column in value}
+        else:
+            described[name] = value
+    save_arrays(stem.with_suffix(".npz"), arrays)
+    write_json(stem.with_suffix(".json"), described)
+
+
+def read_dataset(stem: Path) -> Dataset:
+    described = read_json(stem.with_suffix(".json"))
+    found = {name: tuple(value) if isinstance(value, list) else value for name, value in described.items()}
+    found["levels"] = {gene: tuple(levels) for gene, levels in found["levels"].items()}
+    for key, array in load_arrays(stem.with_suffix(".npz")).items():
+        name, _, column = key.partition(".")
+        found[name] = found.get(name, pd.DataFrame()).assign(**{column: array}) if column else array
+    return Dataset(**found)

@@ -1,0 +1,100 @@
+"""Units on a Dask cluster. Dask itself moves the data between workers, and reruns a lost worker's units."""
+
+import pickle
+import pkgutil
+import secrets
+import time
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import Any
+
+import genewire
+from genewire.errors import InputError, RunError, some
+from genewire.running.pools import Pool, Work, run_remotely
+
+CONNECT_SECONDS = 5.0
+_RECOUNT_SECONDS = 2.0
+
+
+@contextmanager
+def connect(scheduler: Any) -> Iterator[Any]:
+    """A client whose workers run this version: the user's own, which stays open, or one for an address."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("--scheduler needs Dask. Install it: pip install distributed") from error
+    if isinstance(scheduler, Client):
+        yield _checked(scheduler)
+        return
+    if not isinstance(scheduler, str) or not scheduler:
+        raise InputError(
+            f"The scheduler must be an address, a Dask client or an executor, not {scheduler!r}."
+        )
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except ValueError as error:
+        raise InputError(f"--scheduler {scheduler} is no address like tcp://HOST:8786: {error}") from error
+    except OSError as error:
+        raise RunError(
+            f"No Dask scheduler answered at {scheduler} within {CONNECT_SECONDS:g} s. "
+            "Check that it runs, and give the address that it printed at its start."
+        ) from error
+    with client:
+        yield _checked(client)
+
+
+def _checked(client: Any) -> Any:
+    """Workers that join later are checked by their first unit."""
+    versions = client.run(pkgutil.resolve_name, "genewire:__version__", on_error="return")
+    others = [
+        f"{worker} has {version if isinstance(version, str) else f'none ({version})'}"
+        for worker, version in versions.items()
+        if version != genewire.__version__
+    ]
+    if others:
+        raise RunError(
+            f"This run uses genewire {genewire.__version__}, but worker {some(others, 3)}. "
+            "Install the same version on every worker."
+        )
+    return client
+
+
+class Cluster:
+    def __init__(self, client: Any, work: Work, data: Any) -> None:
+        self._client, self._work, self._data = client, work, data
+        self._threads, self._counted = 0, -float("inf")
+
+    def workers(self) -> int:
+        if time.monotonic() - self._counted > _RECOUNT_SECONDS:
+            with _reaching(self._client):
+                self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+        return self._threads
+
+    def submit(self, unit: Any, again: bool) -> Any:
+        task = partial(run_remotely, genewire.__version__, self._work, unit)  # Dask does not look inside
+        with _reaching(self._client):
+            return self._client.submit(task, self._data, key=f"genewire-unit-{secrets.token_hex(16)}")
+
+
+@contextmanager
+def cluster_pool(client: Any, work: Work, shared: Any) -> Iterator[Pool]:
+    """The data is a task, and not scattered: so the scheduler can restore it after losing every worker."""
+    with warnings.catch_warnings(), _reaching(client):
+        warnings.filterwarnings("ignore", "Sending large graph")
+        data = client.submit(pickle.loads, pickle.dumps(shared), key=f"genewire-data-{secrets.token_hex(16)}")
+    try:
+        yield Cluster(client, work, data)
+    finally:
+        data.release()
+
+
+@contextmanager
+def _reaching(client: Any) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, OSError):
+            raise
+        raise RunError("The connection to the Dask scheduler was lost.") from error
