@@ -58,7 +58,7 @@ def score_edges(
     if partial:
         sources, sinks = sources & set(reference["regulator"]), sinks & set(reference["target"])
     listed, known = (t[t["regulator"].isin(sources) & t["target"].isin(sinks)] for t in (edges, reference))
-    if known.empty or listed.empty:
+    if known.empty or listed.empty or _genes(edges).isdisjoint(_genes(reference)):
         raise InputError(
             "The network and the reference have no candidate edge in common. The network has regulators like "
             f"{some(edges['regulator'].unique(), 3) or 'none'}, and the reference "
@@ -122,8 +122,12 @@ def _candidate_genes(edges: pd.DataFrame, reference: pd.DataFrame) -> tuple[set[
     sources, sinks = set(edges["regulator"].unique()), set(edges["target"].unique())
     if min(len(sources), len(sinks)) > 1 and len(edges) == len(sources) * len(sinks) - len(sources & sinks):
         return sources, sinks
-    genes = sources | sinks | set(reference["regulator"]) | set(reference["target"])
+    genes = sources | sinks | _genes(reference)
     return genes, genes
+
+
+def _genes(table: pd.DataFrame) -> set[str]:
+    return {*table["regulator"].unique(), *table["target"].unique()}
 
 
 def _ranks(score: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

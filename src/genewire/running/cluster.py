@@ -12,6 +12,7 @@ from typing import Any
 
 import genewire
 from genewire.errors import InputError, RunError, some
+from genewire.files import Arrays
 from genewire.running.pools import Pool, Work, run_remotely
 
 CONNECT_SECONDS = 5.0
@@ -51,7 +52,7 @@ def _checked(client: Any) -> Any:
     others = [
         f"{worker} has {version if isinstance(version, str) else f'none ({version})'}"
         for worker, version in versions.items()
-        if version != genewire.__version__
+        if version != genewire.__version__ and not isinstance(version, OSError)  # that worker has just died
     ]
     if others:
         raise RunError(
@@ -77,6 +78,10 @@ class Cluster:
         with _reaching(self._client):
             return self._client.submit(task, self._data, key=f"genewire-unit-{secrets.token_hex(16)}")
 
+    def result(self, future: Any) -> Arrays | None:
+        with _reaching(self._client):
+            return future.result()
+
 
 @contextmanager
 def cluster_pool(client: Any, work: Work, shared: Any) -> Iterator[Pool]:
@@ -92,9 +97,11 @@ def cluster_pool(client: Any, work: Work, shared: Any) -> Iterator[Pool]:
 
 @contextmanager
 def _reaching(client: Any) -> Iterator[None]:
+    from distributed.comm import CommClosedError
+
     try:
         yield
     except Exception as error:
-        if client.status == "running" and not isinstance(error, OSError):
+        if client.status == "running" and not isinstance(error, CommClosedError):
             raise
         raise RunError("The connection to the Dask scheduler was lost.") from error

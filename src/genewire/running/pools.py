@@ -28,7 +28,10 @@ class Pool(Protocol):
         """How many units can run at once."""
 
     def submit(self, unit: Any, again: bool) -> Any:
-        """A future of the unit's arrays, or of None if the unit must be submitted `again`."""
+        """Start a unit, and return its future."""
+
+    def result(self, future: Any) -> Arrays | None:
+        """A finished unit's arrays, or None if the unit must be submitted `again`."""
 
 
 class Threads:
@@ -40,6 +43,9 @@ class Threads:
 
     def submit(self, unit: Any, again: bool) -> Any:
         return self._executor.submit(self._work, self._shared, unit)
+
+    def result(self, future: Any) -> Arrays | None:
+        return future.result()
 
 
 class Processes(Threads):

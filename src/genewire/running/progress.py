@@ -9,13 +9,25 @@ BAR_AFTER = 0.3  # seconds; a quicker stage shows nothing
 LINE_EVERY = 15.0
 
 
+class Log:
+    """Spaces the lines of a whole run, so that many short stages are heard from too."""
+
+    def __init__(self) -> None:
+        self._last_line = time.monotonic()
+
+    def due(self, now: float) -> bool:
+        if due := now - self._last_line > LINE_EVERY:
+            self._last_line = now
+        return due
+
+
 class Meter:
     """Counts the units of one stage."""
 
-    def __init__(self, stage: str, total: int, shown: bool) -> None:
+    def __init__(self, stage: str, total: int, shown: bool, log: Log) -> None:
         self.stage, self.total, self.shown = stage, total, shown
         self.computed = self.resumed = 0
-        self._start = self._last_line = time.monotonic()
+        self._start, self._log = time.monotonic(), log
         self._interactive = shown and (sys.stderr.isatty() or "ipykernel" in sys.modules)
         self._bar: Any = None
 
@@ -26,8 +38,7 @@ class Meter:
                 self._bar = self._bar or self._start_bar()
                 done = self.computed + self.resumed
                 self._bar.update(self._bar.task_ids[0], completed=done, status=self._status(workers))
-        elif self.shown and now - self._last_line > LINE_EVERY:
-            self._last_line = now
+        elif self.shown and self._log.due(now):
             self._line(self._status(workers))
 
     def close(self) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
@@ -13,7 +13,7 @@ from genewire.files import Arrays
 from genewire.running.checkpoints import Checkpoints
 from genewire.running.cluster import cluster_pool, connect
 from genewire.running.pools import Pool, Work, executor_pool, one_blas_thread
-from genewire.running.progress import Meter
+from genewire.running.progress import Log, Meter
 
 Shared = TypeVar("Shared")
 Unit = TypeVar("Unit")
@@ -29,6 +29,7 @@ class Runner:
     progress: bool = False
     scheduler: Any = None  # in place of threads: an executor, a Dask client, or an address until `connected`
     checkpoints: Checkpoints | None = None
+    log: Log = field(default_factory=Log, repr=False)
 
     def __post_init__(self) -> None:
         if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs < 1):
@@ -53,7 +54,7 @@ class Runner:
         """
         with ExitStack() as stack:
             stack.enter_context(one_blas_thread())
-            meter = stack.enter_context(closing(Meter(stage, len(units), self.progress)))
+            meter = stack.enter_context(closing(Meter(stage, len(units), self.progress, self.log)))
             pool = stack.enter_context(self._pool(work, shared))
             flow = stack.enter_context(closing(_Flow(stage, units, pool, self.checkpoints, meter)))
             for turn in range(len(units)):
@@ -123,7 +124,7 @@ class _Flow:
 
     def _collect(self, number: int) -> None:
         with self._naming(number):
-            arrays = self.running.pop(number).result()
+            arrays = self.pool.result(self.running.pop(number))
         if arrays is None:
             self._submit(number, again=True)
             return

@@ -1,0 +1,153 @@
+import io
+import multiprocessing
+import pickle
+import re
+import sys
+import threading
+import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from genewire import InputError, RunError
+from genewire.running import Checkpoints, Runner, pools, progress, runner
+
+
+def square(pause, unit):
+    time.sleep(pause * (unit % 3))
+    return {"value": np.array(unit**2)}
+
+
+def values(results):
+    return [int(result["value"]) for result in results]
+
+
+@pytest.mark.parametrize("jobs", [1, 4])
+@pytest.mark.parametrize("count", [0, 1, 100])
+def test_results_come_in_order(jobs, count):
+    assert values(Runner(jobs).map("s", square, 0.001, range(count))) == [n**2 for n in range(count)]
+
+
+def test_a_slow_unit_does_not_let_results_pile_up():
+    started, window, full = [], 2 * runner.AHEAD, threading.Event()
+
+    def work(_, unit):
+        started.append(unit)
+        if unit == window - 1:
+            full.set()
+        if unit == 0:
+            assert full.wait(60)
+            time.sleep(0.1)
+        return {"value": np.array(len(started))}
+
+    assert values(Runner(2).map("s", work, None, range(1000)))[0] == window
+
+
+def test_a_failing_unit_is_named_and_stops_the_rest():
+    started = []
+
+    def work(_, unit):
+        started.append(unit)
+        return {"value": np.array(1 // (unit != "G3"))}
+
+    with pytest.raises(RunError, match=r"Fitting: unit 4 of 999 \(G3\) failed. ZeroDivisionError"):
+        list(Runner(1).map("Fitting", work, None, [f"G{n}" for n in range(999)]))
+    assert len(started) < 20
+
+
+def test_bad_input_found_by_a_unit_stays_an_input_error():
+    def work(*_):
+        raise InputError("mend it")
+
+    with pytest.raises(InputError, match=r"^mend it$"):
+        list(Runner(1).map("s", work, None, [0]))
+
+
+def test_units_get_one_blas_thread_and_the_caller_gets_its_own_back():
+    def blas_threads(*_):
+        return {"value": max(lib["num_threads"] for lib in threadpool_info() if lib["user_api"] == "blas")}
+
+    with threadpool_limits(2):
+        assert values(Runner(2).map("s", blas_threads, None, [0, 1])) == [1, 1]
+        assert blas_threads() == {"value": 2}
+
+
+def test_saved_units_serve_only_their_own_stage_and_damaged_ones_are_redone(tmp_path):
+    done = []
+
+    def work(offset, unit):
+        done.append(unit)
+        return {"value": np.array(unit + offset)}
+
+    saving = Runner(1, checkpoints=Checkpoints(tmp_path))
+    assert values(saving.map("first", work, 0, range(5))) == [0, 1, 2, 3, 4]
+    cut, emptied, *_ = tmp_path.iterdir()
+    cut.write_bytes(cut.read_bytes()[:-30])
+    emptied.write_bytes(b"")
+    assert values(saving.map("first", work, 0, range(5))) == [0, 1, 2, 3, 4]
+    assert len(done) == 5 + 2
+    assert values(saving.map("second", work, 10, range(5))) == [10, 11, 12, 13, 14]
+
+
+def test_a_users_thread_pool_is_used_and_left_open():
+    def work(*_):
+        return {"value": threading.current_thread().name.startswith("mine")}
+
+    with ThreadPoolExecutor(2, "mine") as executor:
+        for _ in range(2):
+            assert values(Runner(scheduler=executor).map("s", work, None, range(3))) == [1, 1, 1]
+
+
+def test_processes_unpack_the_data_once_and_tasks_stay_small(toy, tmp_path):
+    sizes = []
+
+    class Measuring(ProcessPoolExecutor):
+        def submit(self, *task):
+            sizes.append(len(pickle.dumps(task)))
+            return super().submit(*task)
+
+    data = toy.Traced(tmp_path / "log", 100_000)
+    with Measuring(2, multiprocessing.get_context("spawn")) as executor:
+        results = list(Runner(scheduler=executor).map("s", toy.pick, data, range(100)))
+    assert values(results) == list(range(100))
+    assert sorted(map(int, data.log.read_text().split())) == sorted({int(r["process"]) for r in results})
+    assert sum(size > 500 for size in sizes) <= 2 + 2 * runner.QUEUED
+
+
+def test_a_worker_of_another_version_refuses_its_unit():
+    with pytest.raises(RunError, match=r"A worker has genewire .* but this run uses 0\.0\.1"):
+        pools.run_remotely("0.0.1", square, 1, 0)
+
+
+def test_a_log_gets_plain_lines_with_an_estimate(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "LINE_EVERY", 0)
+    list(Runner(1, progress=False).map("Fitting", square, 0.005, range(6)))
+    assert capsys.readouterr() == ("", "")
+    list(Runner(1, progress=True).map("Fitting", square, 0.005, range(6)))
+    out, err = capsys.readouterr()
+    assert re.search(r"^Fitting: 3/6 units, 0:00:\d\d elapsed, about 0:00:\d\d left$", err, re.MULTILINE)
+    assert not out and "\r" not in err and "\x1b" not in err
+
+
+def test_a_terminal_gets_a_bar_with_an_estimate(monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    monkeypatch.setattr(progress, "BAR_AFTER", 0)
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setenv("COLUMNS", "100")
+    list(Runner(1, progress=True).map("Fitting", square, 0.005, range(6)))
+    assert re.search(r"\r.*Fitting.*6/6 units.*left", terminal.getvalue())
+
+
+def test_the_estimate_ignores_resumed_units(monkeypatch, capsys):
+    clock = iter([0, 0, 60, 60])
+    monkeypatch.setattr(progress, "time", type("Clock", (), {"monotonic": clock.__next__}))
+    meter = progress.Meter("Fitting", 100, shown=True, log=progress.Log())
+    meter.resumed, meter.computed = 70, 10
+    meter.show(workers=1)
+    assert capsys.readouterr().err == "Fitting: 80/100 units, 0:01:00 elapsed, about 0:02:00 left\n"
