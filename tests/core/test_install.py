@@ -1,4 +1,4 @@
-"""The package as users get it: installed outside the checkout. Its dependencies come from this environment."""
+"""The package installed outside the checkout, as users get it, with the dependencies already here."""
 
 import os
 import shutil

@@ -79,7 +79,7 @@ def _rows(data: Dataset, series: list[Series], decay: np.ndarray) -> tuple[np.nd
     slopes = [np.diff(one.mean, axis=0) / np.diff(one.times)[:, None] for one in series]
     production = np.concatenate([np.zeros_like(data.values[steady]), *slopes]) + decay * levels
     production[marks != Perturbation.NONE] = np.nan
-    for gene in np.flatnonzero((marks == Perturbation.KNOCKOUT).any(axis=0)):
+    for gene in np.flatnonzero((marks == Perturbation.KNOCKOUT).any(axis=0)).tolist():
         levels[marks[:, gene] == Perturbation.KNOCKOUT, gene] = data.perturbed_level(
             gene, Perturbation.KNOCKOUT
         )

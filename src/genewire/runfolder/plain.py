@@ -84,7 +84,9 @@ def write_dataset(stem: Path, data: Dataset) -> None:
 
 def read_dataset(stem: Path) -> Dataset:
     described = read_json(stem.with_suffix(".json"))
-    found = {name: tuple(value) if isinstance(value, list) else value for name, value in described.items()}
+    found: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in described.items()
+    }
     found["levels"] = {gene: tuple(levels) for gene, levels in found["levels"].items()}
     for key, array in load_arrays(stem.with_suffix(".npz")).items():
         name, _, column = key.partition(".")
