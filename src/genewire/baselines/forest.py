@@ -48,8 +48,7 @@ def infer(data: Dataset, runner: Runner, seed: int, *, trees: int = 1000) -> Res
     score = np.zeros(allowed.shape)
     forests = runner.map("Growing forests", _grow, problem, [data.genes[gene] for gene in data.targets])
     for gene, forest in zip(data.targets, forests, strict=True):
-        importance = forest["importance"] * allowed[:, gene]
-        score[:, gene] = importance / (importance.sum() or 1)
+        score[:, gene] = forest["importance"] / (forest["importance"].sum() or 1)
     columns = {"decay_rate": np.where(data.is_input, np.nan, decay)} if series else {}
     return Result(data, score_table(data, score), gene_table(data, None, **columns))
 
