@@ -1,0 +1,156 @@
+"""From a `Table` and its design to a `Dataset` on a scale that the methods can use."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genewire.dataset import Dataset, Perturbation
+from genewire.errors import InputError, some
+from genewire.io import counts
+from genewire.io.batch import remove_batches
+from genewire.io.columns import PERTURBATIONS
+from genewire.io.design import NOTHING, read_design
+from genewire.io.names import check_genes, match
+from genewire.io.numbers import is_blank, to_number
+from genewire.io.options import Findings, Options
+from genewire.io.scale import FEWEST_COUNTED, guess_scale, integer_levels
+from genewire.io.selection import drop_flat, find_genes
+from genewire.io.series import share_starts
+from genewire.io.table import LARGEST, Table
+
+SWITCH = {"off": 0, "no": 0, "false": 0, "dark": 0, "on": 1, "yes": 1, "true": 1, "light": 1}
+
+
+def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
+    if len(table.values) < 2:
+        raise InputError(
+            f"{table.source}: it holds {'a single' if len(table.values) else 'no'} sample, and a network needs many. "
+            "Give a table of all samples, or a folder with a file of counts for each."
+        )
+    table = _with_inputs(table, options)
+    design, rows = share_starts(read_design(table, options, findings), findings)
+    # Files keep 7 to 17 digits of the same number; rounded alike, all give one result.
+    values = table.values.astype(np.float32)
+    values = values if np.array_equal(rows, np.arange(len(values))) else values[rows]
+    genes = pd.Index(table.genes, dtype=object)
+    inputs = (
+        find_genes("inputs", options.inputs, table.genes, table.aliases, findings) if options.inputs else []
+    )
+    is_input = genes.isin(inputs)
+
+    scale = table.scale if options.scale == "auto" else options.scale
+    levels = dict(table.levels)
+    if design["time"].notna().any() and levels:
+        raise InputError(
+            f"{table.source}: a time course needs numbers, but {some(levels)} hold words. Remove them."
+        )
+    if scale == "auto" and design["time"].isna().all():
+        levels |= _code_levels(values, genes, ~genes.isin(list(levels)), table.genes_in == "columns")
+    measured = ~is_input & ~genes.isin(list(levels))
+    if scale == "auto":
+        by_name = np.argsort(genes[measured].to_numpy(str))
+        scale = guess_scale(values, np.flatnonzero(measured)[by_name]) if measured.any() else "discrete"
+        _state_scale(scale, values, measured, findings)
+    findings.detected["scale"] = scale
+
+    kept = np.ones(len(genes), bool)
+    if scale == "counts":
+        for sample, gene in (
+            np.argwhere((values < 0) & measured)[:1] if np.fmin.reduce(values, None) < 0 else ()
+        ):
+            raise InputError(
+                f"{design.index[sample]}, gene {genes[gene]}: {values[sample, gene]:g} is not a count. "
+                "Use --scale log2 if the values are logarithms."
+            )
+        kept = counts.is_expressed(values) | ~measured
+    data = Dataset.build(
+        pd.DataFrame(values if kept.all() else values[:, kept], columns=genes[kept], copy=False),
+        design,
+        perturbed=_perturbations(design, table, genes[kept]),
+        is_input=is_input[kept],
+        scale="log2" if scale in ("log2", "counts") else "linear",
+        levels=levels,
+        left_out=dict.fromkeys(genes[~kept], "not expressed"),
+    )
+    data = drop_flat(data, findings)
+    if scale == "counts" and data.genes:
+        data = counts.normalise(data, table.source, findings)
+    return drop_flat(remove_batches(data, findings), findings) if design["batch"].nunique() > 1 else data
+
+
+def _with_inputs(table: Table, options: Options) -> Table:
+    """Inputs may stand in the sample sheet, as numbers or as on and off."""
+    titles = list(
+        match([name for name in options.inputs if name not in table.genes], list(table.annotations)).values()
+    )
+    columns = []
+    for title in titles:
+        cells = table.annotations[title]
+        columns.append([SWITCH.get(cell.lower(), to_number(cell.replace(",", "."))) for cell in cells])
+        for place, cell, number in zip(cells.index, cells, columns[-1], strict=True):
+            if number is None or abs(number) > LARGEST:
+                raise InputError(f"{place}, column {title}: an input is a number, on or off, not '{cell}'.")
+    if not titles:
+        return table
+    check_genes(titles, lambda _: "--inputs", Findings())
+    values = np.column_stack([table.values, *columns])
+    return replace(
+        table, values=values, genes=table.genes + titles, annotations=table.annotations.drop(columns=titles)
+    )
+
+
+def _code_levels(
+    values: np.ndarray, genes: pd.Index, numeric: np.ndarray, mixed: bool
+) -> dict[str, tuple[str, ...]]:
+    """Replace whole numbers that are levels by their indices."""
+    levels = {}
+    positions = np.flatnonzero(numeric)
+    if len(positions):
+        for gene in positions[integer_levels(values if numeric.all() else values[:, numeric], mixed)]:
+            codes, found = pd.factorize(values[:, gene], sort=True)
+            values[:, gene] = np.where(codes < 0, np.nan, codes)
+            levels[genes[gene]] = tuple(str(int(level)) for level in found)
+    return levels
+
+
+def _state_scale(scale: str, values: np.ndarray, measured: np.ndarray, findings: Findings) -> None:
+    if scale == "log2":
+        findings.say("The values look like logarithms, and are taken as log2. If not, use --scale linear.")
+    elif scale == "linear" and measured.sum() < FEWEST_COUNTED and not (values[:, measured] % 1 > 0).any():
+        findings.say(
+            "The values are whole numbers, but of too few genes to tell sequencing depth from regulation, so they "
+            "are taken as they are. To normalise them anyway, use --scale counts."
+        )
+
+
+def _perturbations(design: pd.DataFrame, table: Table, kept: pd.Index) -> np.ndarray:
+    marks = np.zeros((len(design), len(kept)), np.int8)
+    present = set(table.genes)
+    for kind in PERTURBATIONS:
+        listed = {
+            cell: [cell] if cell in present else [name.strip() for name in re.split("[;,]", cell)]
+            for cell in design[kind].unique()
+        }
+        found = match(
+            (name for names in listed.values() for name in names if name), table.genes, table.aliases
+        )
+        for cell, names in listed.items():
+            rows = np.flatnonzero(design[kind] == cell)
+            place = f"{design.index[rows[0]]}, column {kind}"
+            if unknown := [
+                n for n in names if n not in found and not NOTHING.fullmatch(n) and not is_blank(n)
+            ]:
+                raise InputError(
+                    f"{place}: '{unknown[0]}' is not a gene of the table ({some(table.genes, 3)}). "
+                    "Name genes as the table does, joined by ';', or leave the cell empty."
+                )
+            columns = kept.get_indexer([found[name] for name in names if name in found])
+            cells = np.ix_(rows, columns[columns >= 0])
+            if marks[cells].any():
+                raise InputError(
+                    f"{place}: {cell} is also perturbed in another way in this sample. Keep one."
+                )
+            marks[cells] = Perturbation[kind.upper()]
+    return marks

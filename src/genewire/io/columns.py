@@ -1,0 +1,86 @@
+"""What a column is for, by the many ways its name is spelled."""
+
+import re
+from collections.abc import Iterable
+
+from genewire.errors import InputError, some
+from genewire.io.options import Options, flag
+
+UNIT_WORDS = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|wks?|weeks?"
+SPELLINGS = {
+    "sample": "samples?(id|name)?|condname",
+    "series": "series|conditions?|timeseries|timecourse",
+    "time": f"(sampling|collection|harvest|elapsed|pert)?(times?|timepoints?|timept)(in)?({UNIT_WORDS}|zt|hpi)?"
+    "|hours?|hrs|minutes?|mins|days?|weeks?|seconds",
+    "replicate": "(bio|biological)?(replicates?|rep)(id|no|number)?",
+    "stimulus": "stimulus|stimuli",
+    "batch": "(sequencing|seq)?batch(id|no|number)?",
+    "knockout": "knockouts?",
+    "knockdown": "knockdowns?",
+    "overexpression": "overexpressions?|overexpressed",
+    "intervention": "interventions?",
+}
+PERTURBATIONS = ("knockout", "knockdown", "overexpression", "intervention")
+SHORT_TIME = "t|tp|zt|ct|h|hr|min|[hdm]p[ift]|zeit(punkt)?|temps|tiempo|tempo"  # some are also genes
+GROUPS = "treatment|treatedwith|genotype|group|strain|cellline|celltype|tissue|experiment"
+SAMPLE_SHEET = "(?i)sample|design|meta|coldata|pheno"  # as a worksheet: prefer one that is named so
+SAMPLE_LABELS = SPELLINGS["sample"] + "|cells?(id)?|barcodes?|run|library|patient(id)?|subject(id)?|array|obs"
+GENE_LABELS = (
+    "(ensembl|entrez|hgnc|external|ncbi)?(gene|feature|transcript|probe|probeset|protein)s?(id|name|symbol)?s?"
+    "|(hgnc)?symbol|y?orf|idref|uniqid|locus(tag|id)?|ensembl(id)?|entrez(id)?|trackingid|targetid|tx|agi"
+)
+GENE_NOTES = (
+    GENE_LABELS + "|id|name|description|chr|chrom(osome)?|start|end|strand|(gene|effective)?length|width"
+    "|gweight|gorder|gid|basemean|log2foldchange|logfc|lfcse|stat|pvalue|padj|fdr|total|sum|mean|average"
+)
+
+
+def plain(name: str) -> str:
+    """`Time point (h)` as `timepointh`."""
+    return re.sub(r"[\W_]+", "", name.casefold())
+
+
+def spelled(pattern: str, names: Iterable[str]) -> list[str]:
+    matches = re.compile(pattern).fullmatch
+    return [name for name in names if matches(plain(name))]
+
+
+def find(wanted: str, names: list[str], option: str, source: str) -> str:
+    """The column that an option names."""
+    found = [name for name in names if name == wanted] or spelled(re.escape(plain(wanted)), names)
+    if not found:
+        raise InputError(f"{source}: {flag(option)} names '{wanted}', but the columns are {some(names, 12)}.")
+    return found[0]
+
+
+def named_by_options(options: Options) -> dict[str, list[str]]:
+    """The columns that the user gave for each role: none, one or (for the series) several."""
+    given = {role: getattr(options, f"{role}_column", None) for role in SPELLINGS}
+    return {
+        role: [] if names.lower() == "none" else names.split(",") if role == "series" else [names]
+        for role, names in given.items()
+        if names is not None
+    }
+
+
+def design_columns(names: list[str], options: Options) -> list[str]:
+    """Those of the names that describe samples, where all others are genes."""
+    given = [re.escape(plain(name)) for chosen in named_by_options(options).values() for name in chosen]
+    return spelled("|".join([*SPELLINGS.values(), *given]), names)
+
+
+def roles(names: list[str], options: Options, source: str) -> dict[str, list[str]]:
+    """The columns for each role of the design."""
+    found = {
+        role: [find(name, names, f"{role}_column", source) for name in chosen]
+        for role, chosen in named_by_options(options).items()
+    }
+    free = [name for name in names if not any(name in chosen for chosen in found.values())]
+    for role, pattern in SPELLINGS.items():
+        if role not in found:
+            fitting = spelled(role, free) or spelled(pattern, free)
+            if len(fitting) > 1 and (role != "sample" or len(set(fitting)) < len(fitting)):
+                mend = "Join them" if role in PERTURBATIONS else f"Keep one, or use --{role}-column"
+                raise InputError(f"{source}: the columns {some(fitting)} could each be the {role}. {mend}.")
+            found[role] = fitting[:1]
+    return found

@@ -1,0 +1,164 @@
+"""From text about samples to their design: series, times, replicates, stimuli and batches."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genewire.errors import InputError, some
+from genewire.io.columns import GROUPS, PERTURBATIONS, SHORT_TIME, roles, spelled
+from genewire.io.numbers import is_blank, to_number
+from genewire.io.options import Findings, Options
+from genewire.io.table import Table
+from genewire.io.times import WITHIN_NAME, are_times, parse_times
+
+NOTHING = re.compile(r"(?i)|none|no|-|0|false|wt|wild[ _-]?type|control|ctrl|untreated")
+NOT_TIME = (
+    ".*(count|number|id|bytes|accession|size|sizefactor|factors?|depth|reads?|length|lane|alias|name|weight|bmi)"
+    "|.*(dose|conc|temp|percent|pct|score).*|rin|age|sex|plate|well|run|donor|patient|subject|animal|mouse|"
+)
+REPLICATE_IN_NAME = re.compile(r"(?i)(?<![a-z\d])(?:(?:rep(?:licate)?|r)[ _.]?\d+|\d+$|[a-d]$)(?![a-z\d])")
+
+
+def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFrame:
+    """The columns of `Dataset.design` and those of perturbations, indexed by place."""
+    notes = table.annotations
+    source = notes.index[0].rpartition(", ")[0]
+    if table.names is not None:
+        notes = notes.drop(columns=spelled("sample", notes)).assign(sample=table.names)
+    found = roles(list(notes), replace(options, sample_column=None), source)
+    spare = [
+        title
+        for title in notes
+        if title not in options.inputs and not any(title in c for c in found.values())
+    ]
+    if not found["time"] and options.time_column is None:
+        found["time"] = _other_time_column(notes[spare], source, table.incidental, findings)
+
+    design = pd.DataFrame({"sample": table.names or ""}, notes.index)
+    for role in ("series", "replicate", "stimulus", "batch", *PERTURBATIONS):
+        design[role] = _labels(notes, found[role])
+    design["stimulus"] = ["" if NOTHING.fullmatch(label) else label for label in design["stimulus"]]
+    design["time"], unit = np.nan, ""
+    if found["time"]:
+        design["time"], unit = parse_times(notes[found["time"][0]], options.decimal)
+        spare = [title for title in spare if title not in found["time"]]
+        if options.series_column is None:
+            found["series"] += _split_series(design, notes[spare], findings)
+        _check_times(design, f"{source}, column {found['time'][0]}", table.incidental, findings)
+    elif options.time_column is None:
+        titles = notes["title"].tolist() if table.incidental and "title" in notes else table.names
+        unit = _times_from_names(design, titles or [], findings)
+        if options.samples is not None and design["time"].isna().all():
+            findings.say(
+                f"{source} has no time column, so the samples are steady states (see --time-column)."
+            )
+    findings.detected["design_columns"] = {role: titles for role, titles in found.items() if titles}
+    findings.detected["time_unit"] = unit
+    return design
+
+
+def _labels(notes: pd.DataFrame, titles: list[str]) -> list[str]:
+    """`1.0` is `1`: a column of whole numbers with a gap comes back so from pandas."""
+    rows = notes[titles].to_numpy()
+    return [
+        " ".join(re.sub(r"^(\d+)[.,]0+$", r"\1", cell) for cell in row if not is_blank(cell)) for row in rows
+    ]
+
+
+def _other_time_column(notes: pd.DataFrame, source: str, incidental: bool, findings: Findings) -> list[str]:
+    """A time column under another name is recognised, or stops the reading."""
+    cells = {title: [cell for cell in notes[title] if not is_blank(cell)] for title in notes}
+    named = [
+        title
+        for title in spelled(f"{SHORT_TIME}|.*(time|hour|minute).*", notes)
+        if len(set(cells[title])) > 1
+    ]
+    numeric = [title for title in notes if are_times(cells[title]) and not spelled(GROUPS, [title])]
+    sure = [title for title in numeric if title in named or are_times(cells[title], with_units=True)]
+    if len(sure) == 1:
+        findings.say(f"The column {sure[0]} was taken for the time. If it is not, use --time-column none.")
+        return sure
+    doubtful = sure or named or ([] if incidental else [t for t in numeric if not spelled(NOT_TIME, [t])])
+    if doubtful:
+        raise InputError(
+            f"{source}: no column is named time, but {some(doubtful)} may hold times. "
+            "Name it with --time-column, or use --time-column none for steady states."
+        )
+    return []
+
+
+def _split_series(design: pd.DataFrame, notes: pd.DataFrame, findings: Findings) -> list[str]:
+    """Samples of different treatments or genotypes are not replicates, even if no series tells them apart."""
+
+    def splits(title: str) -> bool:
+        cells = design[["series", "time"]].assign(label=notes[title].to_numpy()).dropna().drop_duplicates()
+        return bool(cells.duplicated(["series", "time"]).any())
+
+    used = []
+    for title in spelled(GROUPS, notes):
+        if splits(title):
+            design["series"] = [
+                " ".join(pair).strip() for pair in zip(design["series"], _labels(notes, [title]), strict=True)
+            ]
+            used.append(title)
+    if used:
+        findings.say(f"The series were told apart by {some(used)}. To choose otherwise, use --series-column.")
+    if others := [
+        title for title in notes if title and 2 * notes[title].nunique() <= len(notes) and splits(title)
+    ]:
+        findings.say(
+            f"Samples that differ in {some(others)} are treated as replicates. "
+            "If they are not, use --series-column or --batch-column."
+        )
+    return used
+
+
+def _check_times(design: pd.DataFrame, place: str, incidental: bool, findings: Findings) -> None:
+    if design["time"].isna().all() or design.groupby("series")["time"].nunique().max() > 1:
+        return
+    if incidental:
+        findings.say("No series has more than one time point, so the samples are steady states.")
+        design["time"] = np.nan
+        return
+    if design["time"].nunique() == 1:
+        raise InputError(
+            f"{place}: there is a single time point, and a time course needs at least two. "
+            "Add more, or use --time-column none for steady states."
+        )
+    raise InputError(
+        f"{place}: each series ({some(design['series'].unique(), 3)}) has a single time point. "
+        "Name the column that follows a culture through time with --series-column (none, if there is one series)."
+    )
+
+
+def _times_from_names(design: pd.DataFrame, names: list[str], findings: Findings) -> str:
+    """Fill in the design from names such as `15min` or `WT_2h_rep1`, and return the unit."""
+    numbers = [to_number(name.replace(",", ".")) for name in names]
+    counts_up = numbers == list(range(len(names)))
+    if names and None not in numbers and min(numbers) <= 0 and not counts_up:  # type: ignore[type-var, operator]
+        times, rests = names, [""] * len(names)
+    else:
+        tokens = [["0"] if name == "0" else WITHIN_NAME.findall(name) for name in names]
+        if counts_up and names:
+            findings.say("The samples are named 0, 1, 2, ... If those are times, use --time-column sample.")
+        if not names or any(len(found) != 1 for found in tokens):
+            return ""
+        times = [found[0] for found in tokens]
+        rests = [name.replace(time, " ", 1) for name, time in zip(names, times, strict=True)]
+    parsed, unit = parse_times(pd.Series(times, design.index, name="sample"), "auto")
+    series = [" ".join(re.findall(r"[^\W_]+", REPLICATE_IN_NAME.sub(" ", rest))) for rest in rests]
+    guess = design.assign(time=parsed, series=design["series"] if design["series"].any() else series)
+    if guess.groupby("series")["time"].nunique().max() < 3:
+        if guess["time"].nunique() > 1:
+            findings.say(
+                "The sample names seem to hold times, but were not understood. Give times in --samples."
+            )
+        return ""
+    design[["time", "series"]] = guess[["time", "series"]]
+    findings.say(
+        f"Times and series were read from the sample names ({some(names, 3)}). "
+        "To set them yourself, use --samples; for steady states, --time-column none."
+    )
+    return unit

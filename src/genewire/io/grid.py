@@ -1,0 +1,201 @@
+"""`Grid`: a header and rows of cells, whatever held them, with the place of each for messages."""
+
+import re
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewire.errors import InputError
+from genewire.io import limits
+from genewire.io.files import Lines, read_lines
+from genewire.io.numbers import as_text, decimal_mark, to_numbers
+
+Positions = Sequence[int] | np.ndarray
+BLOCK = 500_000  # cells parsed at a time
+GLIMPSE = 20_000  # cells that decisions about a whole table look at
+FOOTER = re.compile(r"(?i)#|(grand )?(totals?|sum|mean|average):?(\t|$)|[^\t]*\S \S[^\t]*\t*$")
+
+
+class Grid(ABC):
+    source: str
+    header: list[str]
+    lines: np.ndarray  # the number by which the user finds each row
+    separator = "\t"
+    skipped: Sequence[str] = ()  # titles and footers
+    row_word = "line"
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @abstractmethod
+    def text(self, columns: Positions, rows: Positions | None = None) -> np.ndarray:
+        """(rows, columns) of str."""
+
+    @abstractmethod
+    def numbers(self, columns: Positions, rows: Positions, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+        """(rows, columns) twice: the values, and which cells are words."""
+
+    def column(self, position: int) -> list[str]:
+        return self.text([position])[:, 0].tolist()
+
+    def glimpse(self, columns: Positions) -> np.ndarray:
+        """The text of a few rows from all over the table."""
+        most = max(8, GLIMPSE // max(len(columns), 1))
+        return self.text(columns, np.unique(np.linspace(0, len(self) - 1, min(most, len(self))).astype(int)))
+
+    def place(self, row: int) -> str:
+        return f"{self.source}, {self.row_word} {self.lines[row]}"
+
+    def frame(self, columns: Positions | None = None) -> pd.DataFrame:
+        """Some columns as text, indexed by place."""
+        columns = range(len(self.header)) if columns is None else columns
+        places = [self.place(row) for row in range(len(self))]
+        return pd.DataFrame(self.text(columns), places, [self.header[j] for j in columns], dtype=object)
+
+    def decimal(self, columns: Positions, given: str = "auto") -> str:
+        if given != "auto":
+            return given
+        return decimal_mark(self.glimpse(columns).ravel(), self.source, self.separator)
+
+
+class TextGrid(Grid):
+    """The table in some lines: without the titles above it, notes below it and empty rows within."""
+
+    def __init__(self, lines: Lines, start: int = 0, stop: int | None = None, *, headed: bool = True) -> None:
+        self.source, self.separator, texts = lines.source, lines.separator, lines.texts
+        kept = [n for n in range(len(texts))[start:stop] if texts[n] and not texts[n].isspace()]
+        if not kept:
+            raise InputError(f"{self.source}: the file is empty. Check that it was written completely.")
+        widths = Counter(_filled(texts[n]) for n in kept[:100] if not texts[n].startswith("#"))
+        width = max(widths, key=lambda filled: (widths[filled], filled), default=1)
+        first = next((k for k, n in enumerate(kept) if not _is_title(texts[n], width, headed)), 0)
+        last = len(kept)
+        while width > 1 and last > first + 2 and FOOTER.match(texts[kept[last - 1]]):
+            last -= 1
+        self.skipped = [texts[n].strip() for n in kept[:first] + kept[last:]]
+        top = texts[kept[first]] if headed else None
+        body = [n for n in kept[first + headed : last] if texts[n] != top and not _is_comment(texts[n])]
+        self.lines = np.array(body, int) + 1
+        self.rows = [texts[n] for n in body]
+        self.widths = np.array([row.count("\t") + 1 for row in self.rows], int)
+        limits.refuse_past(limits.MOST_VALUES, int(self.widths.sum()), "values", self.source)
+        limits.refuse_past(limits.MOST_GENES, top.count("\t") if top else 0, "columns", self.source)
+        self.header = [""] * self.widths.max(initial=0) if top is None else self._header(top)
+
+    def _header(self, line: str) -> list[str]:
+        header = [cell.strip() for cell in line.lstrip("#").split("\t")]
+        named = line.rstrip().count("\t") + 1
+        used = [self.rows[row].rstrip().count("\t") + 1 for row in np.flatnonzero(self.widths > named)]
+        if 2 * used.count(named + 1) > len(self.rows) and header[0]:  # R leaves the corner out
+            return self._within(["", *header[:named]])
+        return self._within(header[:named])
+
+    def _within(self, header: list[str]) -> list[str]:
+        for row in np.flatnonzero(self.widths > len(header)):
+            if (width := self.rows[row].rstrip().count("\t") + 1) > len(header):
+                raise InputError(
+                    f"{self.place(row)}: it has {width} cells, but the header names {len(header)}. "
+                    "Name every column, and put quotes around cells that hold the separator."
+                )
+        return header
+
+    def text(self, columns: Positions, rows: Positions | None = None) -> np.ndarray:
+        lines = self.rows if rows is None else [self.rows[row] for row in rows]
+        wanted = [int(column) for column in columns]
+        reach = max(wanted, default=0) + 1
+        split = (line.split("\t", reach) for line in lines)
+        padded = (cells if len(cells) >= reach else cells + [""] * reach for cells in split)
+        flat = [cells[column].strip() for cells in padded for column in wanted]
+        return np.array(flat, object).reshape(len(lines), len(wanted))
+
+    def numbers(self, columns: Positions, rows: Positions, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+        if short := [row for row in np.asarray(rows)[self.widths[rows] <= max(columns)][:1]]:
+            raise InputError(
+                f"{self.place(short[0])}: it has {self.widths[short[0]]} cells, but the header has "
+                f"{len(self.header)}. Check that the file is complete, and write NA for a missing value."
+            )
+        values = np.empty((len(rows), len(columns)))
+        is_word = np.zeros(values.shape, bool)
+        step = max(1, BLOCK // len(columns))
+        for start in range(0, len(rows), step):
+            block = slice(start, start + step)
+            plain = self._plain(columns, rows[block]) if decimal == "point" else None
+            if plain is None:
+                values[block], is_word[block] = to_numbers(self.text(columns, rows[block]), decimal)
+            else:
+                values[block] = plain
+        return values, is_word
+
+    def _plain(self, columns: Positions, rows: Positions) -> np.ndarray | None:
+        """The fast way, for rows of nothing but numbers."""
+        lines = [self.rows[row] for row in rows]
+        for kind in (np.int64, float):
+            try:
+                return np.loadtxt(lines, kind, comments=None, delimiter="\t", usecols=columns, ndmin=2)
+            except ValueError:
+                continue
+        return None
+
+
+class FrameGrid(Grid):
+    """A DataFrame. An index of labels is its first column."""
+
+    row_word = "row"
+
+    def __init__(self, frame: pd.DataFrame, source: str, *, numbered_index: bool = False) -> None:
+        self.source, self.lines = source, np.arange(len(frame)) + 1
+        names = [as_text(name) for name in frame.index.names]
+        if any(names) or numbered_index or not pd.api.types.is_integer_dtype(frame.index):
+            frame = frame.reset_index(names=names, allow_duplicates=True)
+        self.header = [as_text(name) for name in frame.columns]
+        self.cells = frame
+        self.is_numeric = np.array([kind.kind in "iuf" for kind in frame.dtypes], bool)
+
+    def text(self, columns: Positions, rows: Positions | None = None) -> np.ndarray:
+        cells = self.cells if rows is None else self.cells.iloc[list(rows)]
+        return np.frompyfunc(as_text, 1, 1)(cells.iloc[:, list(columns)].to_numpy(object))
+
+    def numbers(self, columns: Positions, rows: Positions, decimal: str) -> tuple[np.ndarray, np.ndarray]:
+        numeric, chosen = self.is_numeric[columns], np.asarray(columns)
+        values = np.empty((len(rows), len(columns)))
+        is_word = np.zeros(values.shape, bool)
+        values[:, numeric] = self.cells.iloc[:, chosen[numeric]].to_numpy(float, na_value=np.nan)[rows]
+        values[:, ~numeric], is_word[:, ~numeric] = to_numbers(self.text(chosen[~numeric], rows), decimal)
+        return values, is_word
+
+    def decimal(self, columns: Positions, given: str = "auto") -> str:
+        return super().decimal([column for column in columns if not self.is_numeric[column]], given)
+
+
+def open_grid(source: Any, what: str, worksheet: str | None = None) -> Grid:
+    """A side table, from a file or a DataFrame."""
+    if isinstance(source, pd.DataFrame):
+        return FrameGrid(source, f"the {what}")
+    return TextGrid(read_lines(as_path(source, what), worksheet))
+
+
+def as_path(source: Any, what: str) -> Path:
+    try:
+        return Path(source).expanduser()
+    except (TypeError, RuntimeError):
+        raise InputError(f"The {what} must be a path or a DataFrame, not {type(source).__name__}.") from None
+
+
+def _filled(line: str) -> int:
+    return sum(1 for cell in line.split("\t") if cell.strip())
+
+
+def _is_comment(line: str) -> bool:
+    return line.startswith("#") and "\t" not in line.rstrip()
+
+
+def _is_title(line: str, width: int, headed: bool) -> bool:
+    filled = _filled(line)
+    if line.startswith("#"):
+        return not headed or filled < width - 1 or filled == 1
+    return (filled == 1 < width and not line.startswith("\t")) or (2 * filled <= width and filled < width - 1)

@@ -1,0 +1,115 @@
+"""A row for each sample: genewire's own table, and DREAM's time series."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from genewire.errors import InputError, some
+from genewire.io import limits
+from genewire.io.columns import SAMPLE_LABELS, SHORT_TIME, SPELLINGS, design_columns, roles, spelled
+from genewire.io.grid import Grid
+from genewire.io.names import check_genes
+from genewire.io.numbers import is_blank, to_number, to_numbers
+from genewire.io.options import Findings, Options
+from genewire.io.table import Table, finite_numbers, refuse_cells
+from genewire.io.times import are_times
+
+MOST_LEVELS = 30
+
+
+def read_genes_in_columns(grid: Grid, columns: list[int], options: Options, findings: Findings) -> Table:
+    limits.check_shape(len(grid), len(columns), grid.source)
+    design = set(design_columns(grid.header, options))
+    naming = _naming_column(grid, columns, options)
+    columns = [j for j in columns if j != naming and (grid.header[j] or any(grid.column(j)))]
+    notes = [j for j in columns if grid.header[j] in design]
+    measured = [j for j in columns if grid.header[j] not in design]
+    if not measured:
+        raise InputError(
+            f"{grid.source}: no column holds a gene. If this is a sample sheet, give it with --samples."
+        )
+    rows = np.arange(len(grid))
+    values, is_word = finite_numbers(grid, measured, rows, options.decimal)
+    timed = bool(spelled(SPELLINGS["time"], design) or options.time_column)
+    if not timed and options.samples is None and (clock := _clock(grid, measured, values)) is not None:
+        notes, timed = [*notes, measured[clock]], True
+    timed = timed and options.time_column != "none"
+
+    levels, stray = {}, np.zeros_like(is_word)
+    worded = np.flatnonzero(is_word.any(0))
+    for k, cells in zip(worded, grid.text([measured[k] for k in worded]).T, strict=True):
+        codes, found = pd.factorize(cells, sort=True)
+        real = np.array([not is_blank(level) for level in found])
+        numbers = values[~np.isnan(values[:, k]), k]
+        few = real.sum() <= min(MOST_LEVELS, max(2, len(grid) / 2))
+        if len(numbers) and (timed or not few or (numbers % 1).any() or is_word[:, k].mean() < 0.1):
+            stray[:, k] = is_word[:, k]
+        elif timed or not few or grid.header[measured[k]] in options.inputs and options.samples is not None:
+            notes.append(measured[k])
+        else:
+            levels[grid.header[measured[k]]] = tuple(found[real])
+            values[:, k] = np.where(real, np.cumsum(real) - 1, np.nan)[codes]
+    refuse_cells(grid, stray, measured, rows, "is not a number")
+
+    kept = np.flatnonzero(~np.isin(measured, notes))
+    if not len(kept):
+        raise InputError(f"{grid.source}: no column holds numbers or a few repeated levels. Check the file.")
+    if unused := [grid.header[j] for j in notes if grid.header[j] not in design and not timed]:
+        findings.say(f"These columns hold free text, and are not genes: {some(unused)}.")
+    genes = [grid.header[measured[k]] for k in kept]
+    check_genes(genes, lambda k: f"{grid.source}, header, column {measured[kept[k]] + 1}", findings)
+    annotations, layout = grid.frame(notes), "table"
+    if (series := _blocks(grid, annotations)) is not None:
+        annotations, layout = annotations.assign(series=series), "DREAM time series"
+    names = None if naming is None else grid.column(naming)
+    values = values if len(kept) == len(measured) else values[:, kept]
+    return Table(grid.source, layout, values, genes, annotations, names, levels, genes_in="columns")
+
+
+def _naming_column(grid: Grid, columns: list[int], options: Options) -> int | None:
+    titles = [grid.header[j] for j in columns]
+    named = spelled(re.escape(options.sample_column or "sample"), titles) or spelled(
+        SPELLINGS["sample"], titles
+    )
+    if options.sample_column and options.samples is None:
+        named = roles(titles, Options(sample_column=options.sample_column), grid.source)["sample"]
+    if named:
+        return columns[titles.index(named[0])]
+    cells = grid.column(columns[0])
+    if spelled(f"{SAMPLE_LABELS}|id|name|index|unnamed0|", titles[:1]):
+        return columns[0] if not titles[0] or len(set(cells)) == len(cells) else None
+    are_labels = len(set(cells)) == len(cells) and all(
+        to_number(cell.replace(",", ".")) is None for cell in cells
+    )
+    return columns[0] if are_labels and not design_columns(titles[:1], options) else None
+
+
+def _clock(grid: Grid, measured: list[int], values: np.ndarray) -> int | None:
+    """Which of the first columns holds times under another name, and so must not pass for a gene."""
+    are_counts = not (values[:, 3:50] % 1 > 0).any()
+    for k, column in enumerate(values[:, :3].T):
+        title, steps = grid.header[measured[k]], np.diff(column)
+        if np.isnan(column).all() and are_times(grid.column(measured[k]), with_units=True):
+            return k
+        is_round = len(set(column)) >= 3 and not (column * 4 % 1).any()
+        ticks = is_round and (column[1:][steps < 0] == column[0]).all() and (steps < 0).mean() < 0.3
+        if is_round and spelled(SHORT_TIME, [title]) and (ticks or not are_counts):
+            return k
+        if ticks and not are_counts and len(column) >= 5 and values.shape[1] > 3:
+            raise InputError(
+                f"{grid.source}, column {title}: it runs like a clock, but is not named time. "
+                f"Use --time-column '{title}', or --time-column none if it is a gene."
+            )
+    return None
+
+
+def _blocks(grid: Grid, annotations: pd.DataFrame) -> list[str] | None:
+    """Series numbers, where times are the whole design and start again only after blank lines."""
+    if annotations.shape[1] != 1 or not spelled(SPELLINGS["time"], annotations.columns):
+        return None
+    times, _ = to_numbers(np.char.replace(annotations.to_numpy(str), ",", ".").astype(object), "point")
+    restarts, gaps = np.diff(times[:, 0]) < 0, np.diff(grid.lines) > 1
+    if not restarts.any() or not gaps[restarts].all() or gaps.all():
+        return None
+    return [str(number) for number in np.cumsum([True, *restarts])]

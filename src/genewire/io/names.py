@@ -1,0 +1,112 @@
+"""Names of genes and samples: checking them, and finding one list's names in another."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from genewire.errors import InputError, some
+from genewire.io.columns import GENE_LABELS, spelled
+from genewire.io.files import read_lines
+from genewire.io.numbers import as_text
+from genewire.io.options import Findings
+
+MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec"
+DATE = re.compile(rf"(?i)\d\d?-({MONTHS})(-\d+)?|({MONTHS})-\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?/\d\d?/\d{{2,4}}")
+UNSAFE = re.compile(r"^[=+@-]|[\x00-\x1f\ufffe\uffff]")
+FILE_ENDINGS = re.compile(
+    r"([._]?(aligned|sortedbycoord|sorted|markdup|out|readspergene|htseq|counts?))*(\.(bam|sam|txt|tsv|csv|tab|gz))+$",
+    re.IGNORECASE,
+)
+LIST_HEADERS = GENE_LABELS + "|x|v1|id|names?|regulators?|tfs?|tfnames?|transcriptionfactors?"
+
+
+def check_genes(genes: Sequence[str], place: Callable[[int], str], findings: Findings) -> None:
+    for position, gene in enumerate(genes):
+        if not gene:
+            raise InputError(f"{place(position)}: there are values but no gene name. Name or remove them.")
+        if UNSAFE.search(gene):
+            raise InputError(
+                f"{place(position)}: {gene!r} is no gene's name: a spreadsheet would run it as a formula, "
+                "or it holds a control character. Rename it."
+            )
+    dates = list(dict.fromkeys(filter(DATE.fullmatch, genes)))
+    mangled = f" A spreadsheet seems to have turned gene names into dates: {some(dates)}." if dates else ""
+    if twice := repeated(genes):
+        second = genes.index(twice[0], genes.index(twice[0]) + 1)
+        raise InputError(
+            f"{place(second)}: gene names must be unique, but these repeat: {some(twice)}.{mangled} "
+            "Rename, merge or remove them, or take the names from another column with --gene-column."
+        )
+    if dates:
+        findings.say(f"{mangled.strip()} They are kept as they stand.")
+
+
+def repeated(names: Iterable[str]) -> list[str]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def file_stem(name: str) -> str:
+    """`bam/WT_1.sorted.bam` as `WT_1`."""
+    return FILE_ENDINGS.sub("", re.split(r"[/\\]", name)[-1]) if FILE_ENDINGS.search(name) else name
+
+
+def _unversioned(name: str) -> str:
+    return re.sub(r"^(ens[a-z]*\d+|[nx][mr]_\d+)\.\d+$", r"\1", name.casefold())
+
+
+def _as_r_writes(name: str) -> str:
+    return re.sub(r"^x(?=[\d.])", "", re.sub(r"[\W_]", ".", _unversioned(name)))
+
+
+LOOSER = (str.casefold, _unversioned, _as_r_writes, lambda name: _as_r_writes(file_stem(name)))
+
+
+def match(
+    wanted: Iterable[str], known: Sequence[str], aliases: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """For each wanted name, the one known name that it stands for, by the strictest rule that finds any.
+
+    `aliases` gives other names of the known ones.
+    """
+    names, present = dict.fromkeys(wanted), set(known)
+    found = {name: name for name in names if name in present}
+    pending = [name for name in names if name not in found]
+    spellings = [(name, name) for name in known], [(alias, name) for name, alias in (aliases or {}).items()]
+    for key, pairs in (
+        *((key, spellings[0]) for key in LOOSER),
+        (str, spellings[1]),
+        (str.casefold, spellings[1]),
+    ):
+        if not pending:
+            break
+        owners: dict[str, list[str]] = {}
+        for spelling, name in pairs:
+            owners.setdefault(key(spelling), []).append(name)
+        found |= {name: owners[key(name)][0] for name in pending if len(owners.get(key(name), ())) == 1}
+        pending = [name for name in pending if key(name) not in owners]
+    return found
+
+
+def read_names(source: Any) -> list[str]:
+    """Gene names from a collection, or from a file: its first column, or its only line."""
+    if isinstance(source, pd.DataFrame):
+        source = source.iloc[:, 0]
+    if not isinstance(source, str | PathLike):
+        return list(dict.fromkeys(as_text(name) for name in source))
+    texts = read_lines(Path(source), spaces_separate=False).texts
+    rows = [
+        [cell.strip() for cell in text.split("\t")] for text in texts if text.strip()[:1] not in ("", "#")
+    ]
+    if len(rows) == 1:
+        rows = [[name] for cell in rows[0] for name in cell.split()]
+    if rows and all(len(row) > 1 and row[0] == str(n) for n, row in enumerate(rows[1:], 1)):
+        rows = [row[-1:] if n == 0 else row[1:] for n, row in enumerate(rows)]  # R's row numbers
+    names = [row[0] for row in rows if row[0]]
+    if not (names := names[1:] if spelled(LIST_HEADERS, names[:1]) else names):
+        raise InputError(f"{source}: the file names no genes. Write one name on each line.")
+    return list(dict.fromkeys(names))

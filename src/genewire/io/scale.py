@@ -1,0 +1,60 @@
+"""What the numbers are: discrete levels, counts, logarithms or linear amounts."""
+
+import numpy as np
+
+MOST_LEVELS = 10
+FEWEST_COUNTED = 10  # genes; with fewer, sequencing depth cannot be told from regulation
+LARGEST_LOG = 30
+
+
+def integer_levels(values: np.ndarray, mixed: bool) -> np.ndarray:
+    """Which genes hold a few repeated whole numbers. Unless `mixed`, all do or none."""
+    head = values[:50]
+    whole = ~(head % 1 > 0).any(0)
+    if whole.all() and np.fmax.reduce(values, None) - np.fmin.reduce(values, None) > MOST_LEVELS:
+        return np.zeros_like(whole)  # counts, of which some are low
+    if not (mixed or whole.all()):
+        return np.zeros_like(whole)
+    columns = np.sort(values[:, whole], axis=0)
+    distinct = 1 + (np.diff(columns, axis=0) > 0).sum(0)
+    few = (distinct <= MOST_LEVELS) & (3 * distinct <= len(values)) & ~(columns % 1 > 0).any(0)
+    if whole.all():
+        return whole & (few.mean() > 0.5)
+    whole[whole] = few
+    return whole & (guess_scale(values, np.arange(len(whole))) != "counts")
+
+
+def guess_scale(values: np.ndarray, genes: np.ndarray) -> str:
+    """`counts`, `log2` or `linear`, judged by some of the given columns of (samples, genes)."""
+    some = values[:, genes[:: max(1, len(values) * len(genes) // 500_000)]].astype(float)
+    some = some[:, ~np.isnan(some).all(0)]
+    known = some[~np.isnan(some)]
+    if not known.any():
+        return "linear"
+    if known.min() >= 0 and len(genes) >= FEWEST_COUNTED and _are_counts(known, len(genes)):
+        return "counts"
+    low, high = np.quantile(known, [0.01, 0.999])
+    if (known < 0).mean() > 0.25:
+        return "log2"
+    if high > LARGEST_LOG:
+        return "linear"
+    if low < -max(0.5, 0.1 * high):
+        return "log2"
+    # Logarithms of abundant genes lie far from zero, vary little, and no more than those of rare genes.
+    mean, spread = np.nanmean(some, 0), np.nanstd(some, 0)
+    upper = mean >= np.median(mean)
+    level, wobble = np.median(mean[upper]), np.median(spread[upper])
+    return "log2" if level > 3 and wobble < 0.25 * level and _stays_off_zero(some[:, upper]) else "linear"
+
+
+def _stays_off_zero(values: np.ndarray) -> bool:
+    return bool(np.median(np.nanmin(values, 0) / np.nanmax(values, 0).clip(1e-9)) > 0.4)
+
+
+def _are_counts(known: np.ndarray, genes: int) -> bool:
+    """Salmon and RSEM share reads out, so some counts are fractions. Large values may merely be rounded."""
+    positive = known[known > 0]
+    small = positive[positive < 100]
+    whole = ((small if len(small) >= 20 else positive) % 1 == 0).mean()
+    is_library = genes >= 1000 and known.mean() * genes > 2e6 and (known == 0).mean() > 0.01
+    return bool((whole > 0.6 and known.max() > MOST_LEVELS) or is_library)
