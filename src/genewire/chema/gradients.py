@@ -1,0 +1,107 @@
+"""From a `Dataset` to the levels and gradients that the regressions match, scaled as the authors do."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from genewire.chema.model import Regression
+from genewire.dataset import Dataset, Perturbation
+from genewire.errors import InputError, some
+from genewire.smoothing import fit_smoother, rbf
+from genewire.timecourse import Series, median_interval, split_series
+
+FEWEST_GRADIENTS = 5
+_NOISE_RATIOS = np.geomspace(1e-4, 10, 21)
+
+Gradient = str | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Matched:
+    """A row per series and time, and per steady state."""
+
+    levels: np.ndarray  # (rows, genes) in standard deviations above the lowest; zero where knocked out
+    gradients: np.ndarray  # (rows, genes) in the data's units; NaN where the gene is missing or perturbed
+
+    def can_fit(self, gene: int) -> bool:
+        known = self.gradients[~np.isnan(self.gradients[:, gene]), gene]
+        return len(known) >= FEWEST_GRADIENTS and bool(np.ptp(known) > 1e-9 * np.abs(known).max())
+
+    def regression(self, target: int, regulators: np.ndarray) -> Regression:
+        rows = np.flatnonzero(~np.isnan(self.gradients[:, target]))
+        gradient = self.gradients[rows, target]
+        levels = np.ascontiguousarray(self.levels[np.ix_(rows, regulators)].T)
+        return Regression((gradient - gradient.mean()) / gradient.std(), self.levels[rows, target], levels)
+
+
+def without_constants(data: Dataset) -> Dataset:
+    if data.levels:
+        raise InputError(
+            f"CheMA needs concentrations, but these genes have discrete levels: {some(data.levels)}."
+        )
+    varies = np.fmax.reduce(data.values) > np.fmin.reduce(data.values)
+    return data.without(dict.fromkeys(data.index[~varies], "constant"))
+
+
+def match(data: Dataset, gradient: Gradient) -> Matched:
+    """`gradient` is 'gp', 'numeric', or a table with the columns series, time and one per target."""
+    if not isinstance(gradient, pd.DataFrame) and gradient not in ("gp", "numeric"):
+        raise InputError(f"There is no gradient '{gradient}'. Choose gp or numeric.")
+    if data.scale == "log2":
+        data = replace(data, values=np.exp2(data.values - np.nanmax(data.values, axis=0)), scale="linear")
+    series = split_series(data)
+    median_interval(series)  # refuses data without any change over time
+    steady = data.design["time"].isna().to_numpy()
+    if isinstance(gradient, pd.DataFrame):
+        slopes = _given(gradient, series, data)
+    else:
+        slopes = np.concatenate([(_smooth_slopes if gradient == "gp" else _quotients)(one) for one in series])
+    measured = np.concatenate([*(one.mean for one in series), data.values[steady]])
+    perturbed = np.concatenate([*(one.perturbed for one in series), data.perturbed[steady]])
+    slopes = np.concatenate([slopes, np.zeros_like(data.values[steady])])
+    slopes[np.isnan(measured) | (perturbed != Perturbation.NONE)] = np.nan
+
+    levels = np.concatenate([*map(_interpolated, series), data.values[steady]])
+    levels = np.where(np.isnan(levels), np.nanmean(measured, axis=0), levels)
+    deviation = levels.std(axis=0)
+    levels = (levels - levels.min(axis=0)) / np.where(deviation > 0, deviation, 1)
+    return Matched(np.where(perturbed == Perturbation.KNOCKOUT, 0, levels), slopes)
+
+
+def _interpolated(series: Series) -> np.ndarray:
+    if series.count.all():
+        return series.mean
+    return pd.DataFrame(series.mean, series.times).interpolate("index", limit_direction="both").to_numpy()
+
+
+def _quotients(series: Series) -> np.ndarray:
+    """Central differences; one-sided at the ends."""
+    slopes = np.full_like(series.mean, np.nan)
+    for gene, seen in enumerate(series.count.T > 0):
+        if seen.sum() > 1:
+            slopes[seen, gene] = np.gradient(series.mean[seen, gene], series.times[seen])
+    return slopes
+
+
+def _smooth_slopes(series: Series) -> np.ndarray:
+    if len(series.times) < 2:
+        return np.full_like(series.mean, np.nan)
+    lengths = np.geomspace(median_interval([series]), 2 * np.ptp(series.times), 30)
+    _, slopes = fit_smoother([series], rbf, lengths, _NOISE_RATIOS).curves(series, series.times)
+    return np.where(np.count_nonzero(series.count, axis=0) > 1, slopes, np.nan)
+
+
+def _given(table: pd.DataFrame, series: list[Series], data: Dataset) -> np.ndarray:
+    table = table if "series" in table else table.assign(series="")
+    if absent := [name for name in ("time", *data.index[data.targets]) if name not in table]:
+        raise InputError(f"The table of gradients lacks these columns: {some(absent)}.")
+    table = table.astype({"series": str, "time": float}).set_index(["series", "time"])
+    if table.index.has_duplicates:
+        raise InputError(
+            "The table of gradients must have one row for each series and time, but some repeat."
+        )
+    rows = [(one.name, float(time)) for one in series for time in one.times]
+    if lacking := [f"'{name}' at {time:g}" for name, time in rows if (name, time) not in table.index]:
+        raise InputError(f"The table of gradients has no row for the series {some(lacking)}.")
+    return table.reindex(index=rows, columns=data.index).to_numpy(float)
