@@ -45,6 +45,7 @@ class Smoother:
     length: np.ndarray  # (genes,)
     noise: np.ndarray  # (genes,) one replicate's noise variance over the signal variance
     centre: np.ndarray  # (genes,)
+    noise_sd: np.ndarray  # (genes,) of one replicate
 
     def curves(self, series: Observed, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The posterior mean and its derivative, each (len(at), genes)."""
@@ -79,7 +80,8 @@ def fit_smoother(
             log_determinant[..., genes] += np.log(variance).sum(axis=2, keepdims=True)
     deviance = observed * np.log(misfit + np.finfo(float).tiny) + log_determinant
     length, noise = np.divmod(deviance.reshape(-1, len(centre)).argmin(axis=0), len(noises))
-    return Smoother(kernel, lengths[length], noises[noise], centre)
+    signal = misfit[length, noise, np.arange(len(centre))] / np.maximum(observed, 1)
+    return Smoother(kernel, lengths[length], noises[noise], centre, np.sqrt(signal * noises[noise]))
 
 
 def _patterns(series: Observed, centre: np.ndarray, genes: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:

@@ -1,0 +1,113 @@
+"""The candidate columns that all targets share, whitened at each point of the grid.
+
+A cause is a regulator or a stimulus. A regulator owns a column for each of its actions, a stimulus one.
+"""
+
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+
+from genewire.dataset import Dataset
+from genewire.kinetic import constants
+from genewire.kinetic.activity import STEPS, hill, regulator_activity
+from genewire.kinetic.levels import Levels
+from genewire.kinetic.noise import whiten
+from genewire.kinetic.rows import Rows, lay_out, time_unit
+from genewire.timecourse import split_series
+
+_USUAL_SPREAD = 0.25  # of an action between 0 and 1
+
+
+@dataclass(frozen=True)
+class Design:
+    rows: Rows
+    unit: float  # of time, in the data's own
+    grid: np.ndarray  # (grid, 3): decay, measurement's share, hidden regulator's variance
+    columns: np.ndarray  # (grid, rows, columns), whitened
+    log_jacobian: np.ndarray  # (grid,) of the whitening
+    first_column: np.ndarray  # (causes + 1,)
+    stimuli: tuple[str, ...]
+    threshold: np.ndarray  # (regulators, shapes)
+    action: np.ndarray  # (rows, columns) each row's mean action, neither scaled nor whitened
+    centre: np.ndarray  # (columns,) taken off the action,
+    scale: np.ndarray  # (columns,) which is then multiplied by this
+    span: np.ndarray  # (columns,) the scaled action's rise from the 10th to the 90th percentile
+    roots: np.ndarray  # (points, genes) mean level to the power ROOT; NaN where missing or perturbed
+    counts: np.ndarray  # (points, genes) replicates behind each of those
+
+    @property
+    def gain(self) -> np.ndarray:
+        """(grid,) from a coefficient to its effect on the steady state."""
+        return _gain(self.grid[:, 0])
+
+
+def make_design(data: Dataset) -> Design:
+    data = replace(data, values=Levels.of(data).from_values(data.values) ** constants.ROOT)
+    regulators = data.without(dict.fromkeys(data.index[~data.is_regulator], ""))
+    series = split_series(regulators)
+    unit = time_unit(series)
+    rows = lay_out(data, series, unit)
+    activity = regulator_activity(regulators, series, unit)
+
+    stimuli = np.setdiff1d(rows.stimulus, [""])
+    is_on = np.repeat(rows.stimulus[:, None, None] == stimuli, STEPS, axis=1)
+    regulated = activity.action.reshape(len(rows.end), STEPS, -1)
+    steps = np.concatenate([regulated, is_on], axis=2)
+    action = steps.mean(axis=1)
+    spread = np.maximum(action[:, : regulated.shape[2]].std(axis=0), 1e-4)
+    scale = (_USUAL_SPREAD / spread) ** constants.STANDARDISING / _USUAL_SPREAD
+    scale = np.concatenate([scale, np.full(len(stimuli), constants.STIMULUS_SIZE, np.float32)])
+    centre = action.mean(axis=0)
+    steps = (steps - centre) * scale
+
+    grid = np.array([(decay, *noise) for decay, noise in product(constants.DECAYS, constants.NOISES)])
+    columns = np.empty((len(grid), *action.shape), np.float32)
+    log_jacobian = np.empty(len(grid))
+    for point, (decay, share, hidden) in enumerate(grid):
+        integrated = (_step_weights(rows, decay)[:, None] @ steps)[:, 0].astype(float)
+        log_jacobian[point] = whiten(rows, decay, share, hidden, integrated)
+        columns[point] = integrated
+
+    low, high = hill(activity.usual_range[..., None], activity.threshold, np.array(constants.SHAPES)[:, 0])
+    span = np.append(np.tile(high - low, len(constants.TIMINGS)), np.ones(len(stimuli))) * scale
+    widths = [regulated.shape[2] // len(regulators.genes)] * len(regulators.genes) + [1] * len(stimuli)
+    roots, counts = _free_means(data, rows)
+    return Design(
+        rows=rows,
+        unit=unit,
+        grid=grid,
+        columns=columns,
+        log_jacobian=log_jacobian,
+        first_column=np.cumsum([0, *widths]),
+        stimuli=tuple(stimuli.tolist()),
+        threshold=activity.threshold,
+        action=action,
+        centre=centre,
+        scale=scale,
+        span=span,
+        roots=roots,
+        counts=counts,
+    )
+
+
+def _gain(decay: np.ndarray | float) -> np.ndarray:
+    """Puts the slab halfway between a coefficient's effect in one interval and its effect in the end."""
+    return (-np.expm1(-decay)) ** -0.5
+
+
+def _step_weights(rows: Rows, decay: float) -> np.ndarray:
+    """(rows, STEPS): how much of each step's synthesis is left at the row's end."""
+    left = np.exp(-decay * rows.duration[:, None] / STEPS)
+    return ((1 - left) * left ** np.arange(STEPS)[::-1] * _gain(decay)).astype(np.float32)
+
+
+def _free_means(data: Dataset, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's mean over the samples that say something about a gene's own regulation, and their number."""
+    free = ~np.isnan(data.values) & (data.perturbed == 0)
+    order = np.argsort(rows.point, kind="stable")
+    first = np.cumsum(rows.replicates) - rows.replicates
+    counts = np.add.reduceat(free[order], first, dtype=np.int32)
+    return np.add.reduceat(np.where(free, data.values, 0)[order], first) / np.where(
+        counts, counts, np.nan
+    ), counts

@@ -1,0 +1,110 @@
+"""What the targets teach each other between rounds (methods page: "Learning the priors")."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from genewire.kinetic import constants
+
+_OFFSETS = np.arange(-6.0, 6.1, 0.75)  # of a cause's log odds from the usual one
+_SPREADS = np.array([0.1, 0.6, 1.2, 1.8, 2.5])  # of those offsets: how much hubs matter
+_HUB_POWER = 0.7
+_TRUSTED_GENES = 30  # with this many targets, half of their residuals' correlation counts as shared noise
+_GRID_PSEUDOCOUNT = 5.0
+_BLOCK_CELLS = 1 << 20
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """The priors of one round."""
+
+    log_odds: np.ndarray  # (targets, causes)
+    log_weight: np.ndarray  # (grid, slabs)
+    power: float  # of the likelihood
+
+    @classmethod
+    def initial(cls, targets: int, regulators: int, stimuli: int) -> Self:
+        rates = np.repeat([usual_rate(regulators), constants.STIMULATED_SHARE], [regulators, stimuli])
+        grid = np.zeros((len(constants.DECAYS) * len(constants.NOISES), len(constants.SLABS)))
+        return cls(np.tile(_logit(rates).astype(np.float32), (targets, 1)), grid, constants.POWER)
+
+
+def usual_rate(regulators: int) -> float:
+    return min(constants.EXPECTED_REGULATORS / max(regulators - 1, 1), 0.4)
+
+
+def learn(log_factor: np.ndarray, regulators: int, visits: np.ndarray, residuals: np.ndarray) -> Beliefs:
+    """`log_factor` (targets, causes) is each edge's Bayes factor, `visits` (targets, draws, 2) the grid points
+    and slabs drawn, and `residuals` (targets, draws, rows) their whitened residuals."""
+    targets, rows = len(log_factor), residuals.shape[2]
+    inflation = residual_inflation(residuals)
+    power = constants.POWER / inflation ** (targets / (targets + _TRUSTED_GENES))
+    hub_power = _HUB_POWER / (1 + (targets - 1) * (inflation - 1) / rows)  # targets that err alike count less
+
+    rate = usual_rate(regulators)
+    edges = cause_rates(log_factor[:, :regulators], rate, hub_power)
+    edges *= min(1, rate / edges.mean())  # misfit calls for ever more edges, so the network may only thin out
+    stimuli = cause_rates(log_factor[:, regulators:], constants.STIMULATED_SHARE, hub_power)
+    return Beliefs(_logit(np.concatenate([edges, stimuli], axis=1)), _grid_prior(visits), power)
+
+
+def residual_inflation(residuals: np.ndarray) -> float:
+    """The mean squared correlation of two targets' residuals, over what independent rows would give."""
+    unit = residuals / np.maximum(np.linalg.norm(residuals, axis=2, keepdims=True), 1e-20)
+    targets, draws, rows = unit.shape
+    if targets < 2:
+        return 1.0
+    unit = unit.transpose(1, 0, 2) if targets < rows else unit.transpose(1, 2, 0)
+    squares = np.square(unit @ unit.mT).sum(dtype=float) / draws - targets
+    return max(1.0, squares / (targets * (targets - 1)) * (rows - 1))
+
+
+def cause_rates(log_factor: np.ndarray, usual: float, power: float) -> np.ndarray:
+    """(targets, causes): how often each cause acts, judged by the other targets.
+
+    Causes' log odds are normal around the usual rate, with a spread that is itself averaged over.
+    """
+    rates = 1 / (1 + np.exp(-_logit(usual) - _OFFSETS))
+    width = max(1, _BLOCK_CELLS // len(log_factor) // len(rates))
+    blocks = [slice(start, start + width) for start in range(0, log_factor.shape[1], width)]
+
+    def evidence(block: slice) -> np.ndarray:
+        factor = np.expm1(log_factor[:, block, None])
+        return np.float32(power) * np.log(1 + factor * rates.astype(np.float32))
+
+    total = np.concatenate(
+        [np.empty((0, len(rates))), *(evidence(block).sum(axis=0, dtype=float) for block in blocks)]
+    )
+    likelihood = np.exp(total - total.max(axis=1, keepdims=True))
+    priors = np.array([_normal_with_mean(rates, usual, spread) for spread in _SPREADS])
+    support = np.log(likelihood @ priors.T + 1e-300).sum(axis=0) - _SPREADS**2
+    posterior = likelihood * (np.exp(support - support.max()) @ priors)
+    posterior = (posterior / posterior.sum(axis=1, keepdims=True)).astype(np.float32)
+
+    expected = np.empty(log_factor.shape, np.float32)
+    for block in blocks:
+        others = posterior[block] * np.exp(-evidence(block))
+        expected[:, block] = others @ rates.astype(np.float32) / others.sum(axis=2)
+    return expected
+
+
+def _normal_with_mean(rates: np.ndarray, mean: float, spread: float) -> np.ndarray:
+    """Weights over the offsets, centred so that the rates average `mean`."""
+    weights = np.exp(-0.5 * ((_OFFSETS - np.linspace(-6, 1, 141)[:, None]) / spread) ** 2)
+    weights /= weights.sum(axis=1, keepdims=True)
+    return weights[np.abs(np.log(weights @ rates / mean)).argmin()]
+
+
+def _grid_prior(visits: np.ndarray) -> np.ndarray:
+    """Decay, noise and slab are each as likely as the targets found them."""
+    sizes = len(constants.DECAYS), len(constants.NOISES), len(constants.SLABS)
+    decay, noise, slab = (
+        np.log(np.bincount(drawn.ravel(), minlength=size) / visits.shape[1] + _GRID_PSEUDOCOUNT / size)
+        for drawn, size in zip((*np.divmod(visits[..., 0], sizes[1]), visits[..., 1]), sizes, strict=True)
+    )
+    return (decay[:, None] + noise).reshape(-1, 1) + slab
+
+
+def _logit(rate: np.ndarray | float) -> np.ndarray:
+    return np.log(rate / (1 - rate))

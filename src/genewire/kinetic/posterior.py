@@ -1,0 +1,68 @@
+"""One target's posterior, from independent chains that run until they agree."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from genewire.kinetic.gibbs import EMPTY, GRID_MOVES, Prior, Tally, run_chain
+from genewire.kinetic.regression import Regression
+
+
+@dataclass(frozen=True)
+class Effort:
+    chains: int
+    burn: int  # sweeps
+    sweeps: int  # of each chain at first; the total doubles until the chains agree,
+    most_sweeps: int  # or has reached this
+    tolerance: float  # the Monte Carlo error at which they agree
+    records: int  # draws from each chain
+
+
+@dataclass(frozen=True)
+class Posterior:
+    probability: np.ndarray  # (causes,)
+    mc_error: np.ndarray  # (causes,)
+    sign: np.ndarray  # (causes,) expected, given that the cause acts
+    effect: np.ndarray  # (causes,) likewise
+    sweeps: int  # of each chain
+    draws: Tally  # with the records of all chains
+
+
+def sample(
+    data: Regression,
+    prior: Prior,
+    gain: np.ndarray,
+    span: np.ndarray,
+    slots: int,
+    effort: Effort,
+    random: np.random.Generator,
+) -> Posterior:
+    """`gain` (grid,) and `span` (columns,) turn a coefficient into an effect."""
+    width, starts, records = len(prior.log_odds), prior.first_column[:-1], effort.chains * effort.records
+    states = np.full((effort.chains, 2 + slots), EMPTY)
+    states[:, :2] = random.integers(prior.log_weight.shape, size=(effort.chains, 2))
+    tally = Tally(
+        inclusion=np.zeros((effort.chains, width), np.float32),
+        moments=np.zeros((3, width), np.float32),
+        state=np.zeros((records, 2 + slots), int),
+        coefficient=np.zeros((records, slots)),
+        inverse=np.zeros((records, slots, slots)),
+        residual=np.zeros(records),
+    )
+    done, burn, sweeps = 0, effort.burn, effort.sweeps
+    while True:
+        for chain, state in enumerate(states):
+            own = slice(chain * effort.records, (chain + 1) * effort.records)
+            part = Tally(tally.inclusion[chain], tally.moments, *(array[own] for array in tally[2:]))
+            uniform = random.random((burn + sweeps, slots + 2 * GRID_MOVES))
+            run_chain(data, prior, gain, state, uniform, burn, part)
+        done += sweeps
+        estimates = np.add.reduceat(tally.inclusion, starts, axis=1) / done
+        mc_error = estimates.std(axis=0, ddof=1) / np.sqrt(effort.chains)
+        if mc_error.max() <= effort.tolerance or done >= effort.most_sweeps:
+            break
+        burn, sweeps = 0, done
+
+    mass, sign, effect = np.add.reduceat(tally.moments * [span**0, span**0, span], starts, axis=1)
+    mass = np.maximum(mass, np.finfo(float).tiny)
+    return Posterior(np.minimum(estimates.mean(axis=0), 1), mc_error, sign / mass, effect / mass, done, tally)
