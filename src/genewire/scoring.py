@@ -51,14 +51,15 @@ def score_edges(
     The candidates are `regulators` x `targets` less self-edges, and those that `edges` lacks tie for last.
     `partial` keeps only the regulators and targets that the reference has in that role.
     """
+    ours, theirs = _genes(edges), _genes(reference)
     edges, reference = _best_first(edges), _distinct(reference)
-    sources, sinks = _candidate_genes(edges, reference)
+    sources, sinks = _candidate_genes(edges, ours | theirs)
     sources = sources if regulators is None else set(regulators)
     sinks = sinks if targets is None else set(targets)
     if partial:
         sources, sinks = sources & set(reference["regulator"]), sinks & set(reference["target"])
     listed, known = (t[t["regulator"].isin(sources) & t["target"].isin(sinks)] for t in (edges, reference))
-    if known.empty or listed.empty or _genes(edges).isdisjoint(_genes(reference)):
+    if known.empty or listed.empty or ours.isdisjoint(theirs):
         raise InputError(
             "The network and the reference have no candidate edge in common. The network has regulators like "
             f"{some(edges['regulator'].unique(), 3) or 'none'}, and the reference "
@@ -117,17 +118,17 @@ def _directions(table: pd.DataFrame) -> np.ndarray:
     return table["sign"].isin(["+", 1]).to_numpy(int) - table["sign"].isin(["-", -1]).to_numpy(int)
 
 
-def _candidate_genes(edges: pd.DataFrame, reference: pd.DataFrame) -> tuple[set[str], set[str]]:
+def _candidate_genes(edges: pd.DataFrame, genes: set[str]) -> tuple[set[str], set[str]]:
     """A table of all pairs states its own candidates. A cut one gains nothing from what it leaves out."""
     sources, sinks = set(edges["regulator"].unique()), set(edges["target"].unique())
     if min(len(sources), len(sinks)) > 1 and len(edges) == len(sources) * len(sinks) - len(sources & sinks):
         return sources, sinks
-    genes = sources | sinks | _genes(reference)
     return genes, genes
 
 
 def _genes(table: pd.DataFrame) -> set[str]:
-    return {*table["regulator"].unique(), *table["target"].unique()}
+    """A file can also name genes that have no edge; `read_edges` keeps those in `attrs`."""
+    return {*table["regulator"].unique(), *table["target"].unique(), *table.attrs.get("genes", ())}
 
 
 def _ranks(score: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -70,6 +70,18 @@ def test_bad_input_exits_2_with_one_message_and_costs_nothing(run, tmp_path, lin
     assert before and before == {path: path.read_bytes() for path in tmp_path.glob("run/[!.]*")}
 
 
+def test_a_refused_run_leaves_no_folder(run, tmp_path):
+    assert run(f"infer table.tsv -o new {QUICK} --trees 0")[0] == 2
+    assert not (tmp_path / "new").exists()
+
+
+def test_genes_without_edges_in_a_dream_reference_are_candidates(run, tmp_path):
+    (tmp_path / "dream.tsv").write_text("A\tB\t1\nB\tC\t0\nC\tD\t0\n")
+    (tmp_path / "best.tsv").write_text("A\tB\t0.7\n")
+    figures = genewire.score("best.tsv", "dream.tsv")
+    assert (figures["candidates"], figures["true_edges"], figures["aupr"]) == (12, 1, 1)
+
+
 def test_findings_go_to_stdout_and_warnings_to_stderr(network, tmp_path, capsys):
     print_network(network, tmp_path)
     out, err = capsys.readouterr()

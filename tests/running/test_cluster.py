@@ -34,7 +34,7 @@ class Dask:
     def with_workers(self, count):
         while len(self.workers) < count:
             self.add_worker()
-        self.wait_for(lambda: len(self.client.nthreads()) == count)
+        self.wait_for(lambda: len(self.client.nthreads()) == len(self.workers))
         return self
 
     def _start(self, *arguments):
@@ -105,10 +105,20 @@ def test_the_units_of_killed_workers_are_retried(dask, toy, tmp_path, killed):
     assert found == list(range(80))
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(toy, table, tmp_path, monkeypatch):
+def test_a_wrong_address_is_explained(dask, toy, table):
+    worker = next(iter(dask.with_workers(1).client.nthreads()))
+    for address, said in ((worker, "is a Dask worker"), ("tcp://127.0.0.1:port", "is no address")):
+        with pytest.raises(genewire.InputError, match=said):
+            genewire.infer(table, method="toy", scheduler=address)
+
+
+@pytest.mark.parametrize("port", ["closed", "silent"])
+def test_an_unreachable_scheduler_is_a_clear_error(toy, table, tmp_path, monkeypatch, port):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.3)
-    with socket.socket() as deaf:  # bound, so that the port is this test's own, but not listening
+    with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
+        if port == "silent":
+            deaf.listen()
         address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
         with pytest.raises(genewire.RunError, match=f"No Dask scheduler answered at {address}"):
             genewire.infer(table, tmp_path / "run", method="toy", scheduler=address)

@@ -9,7 +9,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -99,11 +99,12 @@ class RunFolder:
 def claim(run: StrPath, identity: dict[str, Any], force: bool, pages: Iterable[str]) -> Iterator[RunFolder]:
     """Lock a folder for one run, and refuse at once if the run could not be saved there."""
     folder = RunFolder(Path(run), identity, force)
+    made = [path for path in (folder.private, folder.path) if not path.exists()]
     make_folder(folder.path)
     make_folder(folder.private)
     lock = FileLock(folder.private / "lock", timeout=0)  # the system frees it when its process dies
     try:
-        with lock:
+        with lock, _undone_on_refusal(folder, made):
             folder.move_into_place()
             folder.check([*ALWAYS_WRITTEN, *pages])
             yield folder
@@ -116,6 +117,20 @@ def claim(run: StrPath, identity: dict[str, Any], force: bool, pages: Iterable[s
             f"The run in {run} could not be finished: {error}. Earlier results and finished units are kept: "
             "mend the cause, and repeat the command to go on."
         ) from error
+
+
+@contextmanager
+def _undone_on_refusal(folder: RunFolder, made: list[Path]) -> Iterator[None]:
+    """A refused run leaves no empty folder behind."""
+    try:
+        yield
+    except InputError:
+        with suppress(OSError):  # it is not empty
+            if made and not folder.units.exists():
+                (folder.private / "lock").unlink()
+                for path in made:
+                    path.rmdir()
+        raise
 
 
 def _files(record: dict[str, Any] | None) -> dict[str, str]:

@@ -1,11 +1,13 @@
 """Units on a Dask cluster. Dask itself moves the data between workers, and reruns a lost worker's units."""
 
+import asyncio
 import pickle
 import pkgutil
 import secrets
 import time
 import warnings
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -33,17 +35,32 @@ def connect(scheduler: Any) -> Iterator[Any]:
         raise InputError(
             f"The scheduler must be an address, a Dask client or an executor, not {scheduler!r}."
         )
+    _greet(scheduler)
+    with Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
+        yield _checked(client)
+
+
+def _greet(address: str) -> None:
+    """Ask who is there. A Client would wait for ever on a port that is open but does not speak Dask."""
+    from distributed import Security, rpc
+
+    async def ask() -> str:
+        access = Security().get_connection_args("client")
+        async with rpc(address, connection_args=access) as peer, asyncio.timeout(CONNECT_SECONDS):
+            return (await peer.identity())["type"]
+
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        with ThreadPoolExecutor(1) as thread:  # in a notebook, this thread already has an event loop
+            kind = thread.submit(asyncio.run, ask()).result()
     except ValueError as error:
-        raise InputError(f"--scheduler {scheduler} is no address like tcp://HOST:8786: {error}") from error
+        raise InputError(f"--scheduler {address} is no address like tcp://HOST:8786: {error}") from error
     except OSError as error:
         raise RunError(
-            f"No Dask scheduler answered at {scheduler} within {CONNECT_SECONDS:g} s. "
-            "Check that it runs, and give the address that it printed at its start."
+            f"No Dask scheduler answered at {address} within {CONNECT_SECONDS:g} s. "
+            "Check that it runs, and give the address that it printed at its start, not its dashboard's."
         ) from error
-    with client:
-        yield _checked(client)
+    if kind == "Worker":
+        raise InputError(f"--scheduler {address} is a Dask worker. Give the address of its scheduler.")
 
 
 def _checked(client: Any) -> Any:
