@@ -59,7 +59,7 @@ def score_edges(
     if partial:
         sources, sinks = sources & set(reference["regulator"]), sinks & set(reference["target"])
     listed, known = (t[t["regulator"].isin(sources) & t["target"].isin(sinks)] for t in (edges, reference))
-    if known.empty or listed.empty or ours.isdisjoint(theirs):
+    if known.empty or listed.empty or (regulators is None and ours.isdisjoint(theirs)):
         raise InputError(
             "The network and the reference have no candidate edge in common. The network has regulators like "
             f"{some(edges['regulator'].unique(), 3) or 'none'}, and the reference "

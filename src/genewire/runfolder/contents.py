@@ -89,9 +89,6 @@ def _result(folder: Path, record: dict[str, Any]) -> Result:
     tables = {
         stem: plain.read_table(folder / f"{stem}.tsv", kinds) for stem, kinds in record["columns"].items()
     }
-    for stem, kinds in record["columns"].items():
-        if lost := [column for column in kinds if column not in tables[stem]]:
-            raise ValueError(f"{stem}.tsv has no column '{lost[0]}'")
     return Result(
         data=plain.read_dataset(folder / "data"),
         edges=tables.pop("edges"),

@@ -56,16 +56,13 @@ def write_table(path: Path, table: pd.DataFrame) -> dict[str, str]:
 
 
 def read_table(path: Path, kinds: Mapping[str, str]) -> pd.DataFrame:
-    """Text stays text, so that genes named NA or 007 survive."""
-    types = {
-        name: {"text": str, "number": float}[kind]
-        for name, kind in kinds.items()
-        if kind in ("text", "number")
-    }
+    """Cells are read as text, so that genes named NA or 007 survive, and numbers keep their last bit."""
+    texts = {name: str for name, kind in kinds.items() if kind in ("text", "number")}
     blanks = {name: [""] for name, kind in kinds.items() if kind != "text"}
-    return pd.read_csv(
-        path, sep="\t", dtype=types, keep_default_na=False, na_values=blanks, float_precision="round_trip"
-    )
+    table = pd.read_csv(path, sep="\t", dtype=texts, keep_default_na=False, na_values=blanks)
+    if lost := [name for name in kinds if name not in table]:
+        raise ValueError(f"{path.name} has no column '{lost[0]}'")
+    return table.astype({name: float for name, kind in kinds.items() if kind == "number"})
 
 
 def write_dataset(stem: Path, data: Dataset) -> None:
