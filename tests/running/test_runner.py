@@ -86,9 +86,11 @@ def test_saved_units_serve_only_their_own_stage_and_damaged_ones_are_redone(tmp_
     cut, emptied, *_ = tmp_path.iterdir()
     cut.write_bytes(cut.read_bytes()[:-30])
     emptied.write_bytes(b"")
+    saving = Runner(1, checkpoints=Checkpoints(tmp_path))
     assert values(saving.map("first", work, 0, range(5))) == [0, 1, 2, 3, 4]
     assert len(done) == 5 + 2
     assert values(saving.map("second", work, 10, range(5))) == [10, 11, 12, 13, 14]
+    assert values(saving.map("first", work, 20, range(5))) == [20, 21, 22, 23, 24]
 
 
 def test_a_users_thread_pool_is_used_and_left_open():

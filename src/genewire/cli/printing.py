@@ -88,7 +88,7 @@ def _findings(network: "Network") -> tuple[str, Any]:
         )
     selected, rate = network.select(), f"a false discovery rate of {network.fdr:g}"
     if selected.empty:
-        return f"None of the {candidates} passes {rate}: the data supports no edge that surely.", selected
+        return f"None of the {candidates} passes {rate}. The likeliest are leads only:", network.select(top=5)
     if "link_q_value" in selected:
         links = len(set(map(frozenset, selected[["regulator", "target"]].to_numpy())))
         return f"{links:,} links pass {rate}; `probability` is that of each direction.", selected

@@ -1,7 +1,8 @@
 """Finished units on disk, from which an interrupted run goes on."""
 
 import hashlib
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 from pathlib import Path
 from zipfile import BadZipFile
 
@@ -13,6 +14,12 @@ class Checkpoints:
     """`folder` is named by a hash of the input, the settings and the version, so it serves one run only."""
 
     folder: Path
+    _begun: Counter[str] = field(default_factory=Counter)
+
+    def begin(self, stage: str) -> str:
+        """The prefix of a stage's units. A name used twice must not get the first stage's results."""
+        self._begun[stage] += 1
+        return f"{stage}\0{self._begun[stage]}"
 
     def load(self, unit: str) -> Arrays | None:
         try:

@@ -49,7 +49,7 @@ class Runner:
     ) -> Iterator[Arrays]:
         """Yield `work(shared, unit)` for each unit, in order.
 
-        `stage` names this step to the user, and is unique within a run. `work` is a pure, top-level function
+        `stage` names this step to the user. `work` is a pure, top-level function
         that returns plain arrays. `shared` holds the data; a unit is small, and its `str` names it.
         """
         with ExitStack() as stack:
@@ -83,6 +83,7 @@ class _Flow:
             checkpoints,
             meter,
         )
+        self.prefix = checkpoints.begin(stage) if checkpoints else ""
         self.started = 0
         self.running: dict[int, Any] = {}  # futures, by the unit's number
         self.finished: SimpleQueue[int] = SimpleQueue()
@@ -134,7 +135,7 @@ class _Flow:
         self.meter.computed += 1
 
     def _key(self, number: int) -> str:
-        return f"{self.stage}\0{number}/{len(self.units)}\0{self.units[number]}"
+        return f"{self.prefix}\0{number}/{len(self.units)}\0{self.units[number]}"
 
     @contextmanager
     def _naming(self, number: int) -> Iterator[None]:
