@@ -76,13 +76,8 @@ class _Flow:
     def __init__(
         self, stage: str, units: Sequence[Any], pool: Pool, checkpoints: Checkpoints | None, meter: Meter
     ) -> None:
-        self.stage, self.units, self.pool, self.checkpoints, self.meter = (
-            stage,
-            units,
-            pool,
-            checkpoints,
-            meter,
-        )
+        self.stage, self.units, self.pool = stage, units, pool
+        self.checkpoints, self.meter = checkpoints, meter
         self.prefix = checkpoints.begin(stage) if checkpoints else ""
         self.started = 0
         self.running: dict[int, Any] = {}  # futures, by the unit's number
