@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from genewire.io.batch import remove_batches
 from genewire.io.columns import PERTURBATIONS
 from genewire.io.design import NOTHING, read_design
 from genewire.io.names import check_genes, match
-from genewire.io.numbers import is_blank, to_number
+from genewire.io.numbers import is_blank, loose_number
 from genewire.io.options import Findings, Options
 from genewire.io.scale import FEWEST_COUNTED, guess_scale, integer_levels
 from genewire.io.selection import drop_flat, find_genes
@@ -24,6 +25,7 @@ SWITCH = {"off": 0, "no": 0, "false": 0, "dark": 0, "on": 1, "yes": 1, "true": 1
 
 
 def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
+    table = _without_empty_samples(table, findings)
     if len(table.values) < 2:
         raise InputError(
             f"{table.source}: it holds {'a single' if len(table.values) else 'no'} sample, and a network needs many. "
@@ -54,6 +56,10 @@ def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
         scale = guess_scale(values, np.flatnonzero(measured)[by_name]) if measured.any() else "discrete"
         _state_scale(scale, values, measured, findings)
     findings.detected["scale"] = scale
+    if coded := [gene for gene in levels if gene not in table.levels]:
+        findings.say(
+            f"Taken as discrete levels: {some(coded, 3)}. If they are amounts, use --scale linear or counts."
+        )
 
     kept = np.ones(len(genes), bool)
     if scale == "counts":
@@ -65,8 +71,9 @@ def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
                 "Use --scale log2 if the values are logarithms."
             )
         kept = counts.is_expressed(values) | ~measured
+        values = values[:, kept]
     data = Dataset.build(
-        pd.DataFrame(values if kept.all() else values[:, kept], columns=genes[kept], copy=False),
+        pd.DataFrame(values, columns=genes[kept], copy=False),
         design,
         perturbed=_perturbations(design, table, genes[kept]),
         is_input=is_input[kept],
@@ -80,6 +87,16 @@ def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
     return drop_flat(remove_batches(data, findings), findings) if design["batch"].nunique() > 1 else data
 
 
+def _without_empty_samples(table: Table, findings: Findings) -> Table:
+    empty = np.isnan(table.values[:, 0])
+    empty[empty] = np.isnan(table.values[empty]).all(1)
+    if not empty.any():
+        return table
+    findings.say(f"Samples left out, as they have no values: {some(table.annotations.index[empty], 3)}.")
+    names = table.names and list(compress(table.names, ~empty))
+    return replace(table, values=table.values[~empty], names=names, annotations=table.annotations[~empty])
+
+
 def _with_inputs(table: Table, options: Options) -> Table:
     """Inputs may stand in the sample sheet, as numbers or as on and off."""
     titles = list(
@@ -88,7 +105,7 @@ def _with_inputs(table: Table, options: Options) -> Table:
     columns = []
     for title in titles:
         cells = table.annotations[title]
-        columns.append([SWITCH.get(cell.lower(), to_number(cell.replace(",", "."))) for cell in cells])
+        columns.append([SWITCH.get(cell.lower(), loose_number(cell)) for cell in cells])
         for place, cell, number in zip(cells.index, cells, columns[-1], strict=True):
             if number is None or abs(number) > LARGEST:
                 raise InputError(f"{place}, column {title}: an input is a number, on or off, not '{cell}'.")

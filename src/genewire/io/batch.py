@@ -15,6 +15,11 @@ def remove_batches(data: Dataset, findings: Findings) -> Dataset:
     batches = _indicators(data.design["batch"])
     if batches.shape[1] < 2:
         return data
+    if data.levels:
+        data = _with_batch_as_input(data, findings)
+    genes = np.flatnonzero(~data.is_input & ~data.index.isin(list(data.levels)))
+    if not len(genes):
+        return data
     design = _protected(data, batches)
     separable = _rank(_residual(batches, design))
     findings.detected["batches"] = {"number": batches.shape[1], "contrasts_removed": separable}
@@ -25,7 +30,6 @@ def remove_batches(data: Dataset, findings: Findings) -> Dataset:
             f"Batch is {'partly ' * bool(separable)}confounded with time or condition. What cannot be told apart "
             "was left in, and edges may reflect it."
         )
-    genes = np.flatnonzero(~data.is_input & ~data.index.isin(list(data.levels)))
     values = data.values[:, genes]
     multiplied = (data.scale == "linear") & ~(values <= 0).any(
         0
@@ -37,13 +41,29 @@ def remove_batches(data: Dataset, findings: Findings) -> Dataset:
         seen = ~np.isnan(values[:, alike[0]])
         free = _residual(batches[seen], design[seen])
         if rank := _rank(free):
-            left, size, right = (part for part in np.linalg.svd(free, full_matrices=False))
+            left, size, right = np.linalg.svd(free, full_matrices=False)
             shifts = right[:rank].T / size[:rank] @ (left[:, :rank].T @ values[np.ix_(seen, alike)])
             values[:, alike] -= centred @ shifts
     values[:, multiplied] = np.exp(values[:, multiplied])
     corrected = data.values.copy()
     corrected[:, genes] = values
     return replace(data, values=corrected)
+
+
+def _with_batch_as_input(data: Dataset, findings: Findings) -> Dataset:
+    """Levels cannot be shifted, so the network is given the batch to explain them by."""
+    findings.say("Discrete genes cannot be corrected for batch, so batch takes part as an input.")
+    codes, labels = pd.factorize(data.design["batch"], sort=True)
+    at = int(data.index.searchsorted("batch"))
+    return replace(
+        data,
+        values=np.insert(data.values, at, codes, axis=1),
+        genes=(*data.genes[:at], "batch", *data.genes[at:]),
+        perturbed=np.insert(data.perturbed, at, 0, axis=1),
+        is_regulator=np.insert(data.is_regulator, at, True),
+        is_input=np.insert(data.is_input, at, True),
+        levels={**data.levels, "batch": tuple(labels)},
+    )
 
 
 def _protected(data: Dataset, batches: np.ndarray) -> np.ndarray:
@@ -54,7 +74,7 @@ def _protected(data: Dataset, batches: np.ndarray) -> np.ndarray:
     """
     design = data.design.assign(marks=[marks.tobytes() for marks in data.perturbed])
     cells = _indicators(design.groupby(["series", "time", "stimulus", "marks"], dropna=False).ngroup())
-    inputs = np.nan_to_num(data.values[:, data.is_input])
+    inputs = np.nan_to_num(data.values[:, data.is_input & (data.index != "batch")])
     cells = np.hstack([cells, inputs / np.abs(inputs).max(0, initial=1e-30)])
     if _rank(_residual(batches, cells)):
         return cells

@@ -28,12 +28,9 @@ def is_expressed(counts: np.ndarray) -> np.ndarray:
 
 def size_factors(counts: np.ndarray, names: list[str], source: str) -> np.ndarray:
     """Each sample's depth, relative to the typical one: the median ratio to the genes' geometric means."""
-    seen = (counts > 0).mean(0)
-    references = np.flatnonzero(seen >= min(np.quantile(seen, 0.5), 1.0))
-    totals = np.nansum(counts[:, references], axis=0)
-    chosen = counts[:, np.sort(references[np.argsort(-totals, kind="stable")[:MOST_REFERENCES]])].astype(
-        float
-    )
+    seen = np.count_nonzero(counts > 0, axis=0)
+    references = np.flatnonzero(seen >= np.median(seen))
+    chosen = counts.take(references[:: -(-len(references) // MOST_REFERENCES)], axis=1)
     depth = np.nansum(chosen, axis=1)
     if empty := [name for name, reads in zip(names, depth, strict=True) if reads == 0]:
         raise InputError(f"{source}: these samples have no reads: {some(empty)}. Remove them.")
@@ -51,7 +48,8 @@ def normalise(data: Dataset, source: str, findings: Findings) -> Dataset:
     factors = size_factors(data.values if counted.all() else data.values[:, counted], names, source)
     values = data.values / factors[:, None]
     values += PSEUDOCOUNT
-    np.log2(values, out=values, where=counted)
+    values[:, ~counted] = 1
+    np.log2(values, out=values)
     values[:, ~counted] = data.values[:, ~counted]
     silent = sum(reason == "not expressed" for reason in data.left_out.values())
     findings.detected["depth_range"] = round(float(factors.max() / factors.min()), 2)

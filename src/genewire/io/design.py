@@ -1,6 +1,7 @@
 """From text about samples to their design: series, times, replicates, stimuli and batches."""
 
 import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from genewire.errors import InputError, some
 from genewire.io.columns import GROUPS, PERTURBATIONS, SHORT_TIME, roles, spelled
-from genewire.io.numbers import is_blank, to_number
+from genewire.io.numbers import is_blank, loose_number
 from genewire.io.options import Findings, Options
 from genewire.io.table import Table
 from genewire.io.times import WITHIN_NAME, are_times, parse_times
@@ -39,12 +40,14 @@ def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFr
     design = pd.DataFrame({"sample": table.names or ""}, notes.index)
     for role in ("series", "replicate", "stimulus", "batch", *PERTURBATIONS):
         design[role] = _labels(notes, found[role])
+    for role in ("series", "stimulus", "batch"):
+        _refuse_lookalikes(design[role])
     design["stimulus"] = ["" if NOTHING.fullmatch(label) else label for label in design["stimulus"]]
     design["time"], unit = np.nan, ""
     if found["time"]:
         design["time"], unit = parse_times(notes[found["time"][0]], options.decimal)
         spare = [title for title in spare if title not in found["time"]]
-        if options.series_column is None:
+        if options.series_column is None and design["time"].nunique() > 1:
             found["series"] += _split_series(design, notes[spare], findings)
         _check_times(design, f"{source}, column {found['time'][0]}", table.incidental, findings)
     elif options.time_column is None:
@@ -61,10 +64,20 @@ def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFr
 
 def _labels(notes: pd.DataFrame, titles: list[str]) -> list[str]:
     """`1.0` is `1`: a column of whole numbers with a gap comes back so from pandas."""
-    rows = notes[titles].to_numpy()
-    return [
-        " ".join(re.sub(r"^(\d+)[.,]0+$", r"\1", cell) for cell in row if not is_blank(cell)) for row in rows
-    ]
+    rows = ((re.sub(r"^(\d+)[.,]0+$", r"\1", cell) for cell in row) for row in notes[titles].to_numpy())
+    return [" ".join(cell for cell in row if not is_blank(cell)) for row in rows]
+
+
+def _refuse_lookalikes(labels: pd.Series) -> None:
+    """`WT` beside `wt` may be a slip, and `LHY` beside `lhy` a mutant."""
+    seen: dict[str, str] = {}
+    for place, label in labels[~labels.duplicated()].items():
+        key = " ".join(unicodedata.normalize("NFKC", label).casefold().rstrip(".").split())
+        if seen.setdefault(key, label) != label:
+            raise InputError(
+                f"{place}: the {labels.name} '{label}' looks like '{seen[key]}'. "
+                "Spell them alike if they are the same, or further apart if they are not."
+            )
 
 
 def _other_time_column(notes: pd.DataFrame, source: str, incidental: bool, findings: Findings) -> list[str]:
@@ -135,18 +148,21 @@ def _check_times(design: pd.DataFrame, place: str, incidental: bool, findings: F
 
 def _times_from_names(design: pd.DataFrame, names: list[str], findings: Findings) -> str:
     """Fill in the design from names such as `15min` or `WT_2h_rep1`, and return the unit."""
-    numbers = [to_number(name.replace(",", ".")) for name in names]
+    numbers = [loose_number(name) for name in names]
     counts_up = numbers == list(range(len(names)))
     if names and None not in numbers and min(numbers) <= 0 and not counts_up:  # type: ignore[type-var, operator]
         times, rests = names, [""] * len(names)
     else:
-        tokens = [["0"] if name == "0" else WITHIN_NAME.findall(name) for name in names]
+        tokens = [
+            ["0"] if number == 0 else WITHIN_NAME.findall(name)
+            for name, number in zip(names, numbers, strict=True)
+        ]
         if counts_up and names:
             findings.say("The samples are named 0, 1, 2, ... If those are times, use --time-column sample.")
         if not names or any(len(found) != 1 for found in tokens):
             return ""
         times = [found[0] for found in tokens]
-        rests = [name.replace(time, " ", 1) for name, time in zip(names, times, strict=True)]
+        rests = [WITHIN_NAME.sub(" ", name) if loose_number(name) is None else "" for name in names]
     parsed, unit = parse_times(pd.Series(times, design.index, name="sample"), "auto")
     series = [" ".join(re.findall(r"[^\W_]+", REPLICATE_IN_NAME.sub(" ", rest))) for rest in rests]
     guess = design.assign(time=parsed, series=design["series"] if design["series"].any() else series)

@@ -9,7 +9,7 @@ from genewire.errors import InputError
 from genewire.io.columns import spelled
 from genewire.io.files import read_lines
 from genewire.io.grid import FrameGrid, Grid, TextGrid, as_path
-from genewire.io.numbers import is_blank, to_number
+from genewire.io.numbers import is_blank, loose_number
 from genewire.io.table import only_numbers, refuse_cells
 
 SPELLINGS = {
@@ -54,23 +54,23 @@ def read_edges(source: Any) -> pd.DataFrame:
     """
     if isinstance(source, pd.DataFrame):
         grid: Grid = FrameGrid(source, "the table of edges")
-        bare = grid
     else:
         lines = read_lines(as_path(source, "table of edges"))
-        grid, bare = TextGrid(lines, headed=False), TextGrid(lines, headed=False)
-        top = grid.text(range(len(grid.header)), [0])[0].tolist() if len(grid) else []
-        if (
-            _has_ends(top)
-            or _is_matrix_header(top, bare)
-            or any(_has_ends(t.split("\t")) for t in grid.skipped)
-        ):
-            grid = TextGrid(lines)
+        grid = TextGrid(lines)
+        if not (_has_ends(grid.header) or _is_matrix(grid) or _names_third_column(grid.header)):
+            grid = TextGrid(lines, headed=False)
     if len(grid.header) < 2:
         raise InputError(f"{grid.source}: edges need two columns, regulator and target, but there is one.")
     if _has_ends(grid.header):
         return _from_list(grid, _named(grid.header))
-    if (grid is not bare or isinstance(source, pd.DataFrame)) and len(grid) and _holds_numbers(grid, 1):
+    if _names_third_column(grid.header):
+        return _from_list(grid, _named(grid.header) | {"regulator": 0, "target": 1})
+    if any(grid.header) and _is_matrix(grid):
         return _from_matrix(grid)
+    if len(grid.header) > 3:
+        raise InputError(
+            f"{grid.source}: name the columns in a first line: regulator, target, and any others."
+        )
     return _from_list(
         grid, dict(zip(["regulator", "target", "score"], range(len(grid.header)), strict=False))
     )
@@ -80,21 +80,16 @@ def _has_ends(titles: list[str]) -> bool:
     return all(spelled(SPELLINGS[end], titles) for end in ("regulator", "target"))
 
 
-def _holds_numbers(grid: Grid, column: int) -> bool:
-    return all(to_number(cell.replace(",", ".")) is not None for cell in grid.glimpse([column])[:, 0])
+def _names_third_column(titles: list[str]) -> bool:
+    return bool(_named(titles[2:]).keys() - {"regulator", "target", "required", "forbidden"})
 
 
-def _is_matrix_header(top: list[str], grid: Grid) -> bool:
-    """Or the header of a list with unknown titles: either way, words above numbers."""
-    if len(grid) < 2 or len(top) < 2:
+def _is_matrix(grid: Grid) -> bool:
+    """Numbers where a list has its targets, below a name or beside an empty corner."""
+    if len(grid.header) < 2 or not len(grid) or _names_third_column(grid.header):
         return False
-    below = grid.text(range(len(top)), [1])[0]
-    above_numbers = [
-        to_number(a.replace(",", ".")) is None
-        for a, b in zip(top[1:], below[1:], strict=True)
-        if b and to_number(b.replace(",", ".")) is not None
-    ]
-    return not top[0] or any(above_numbers)
+    numbers = [loose_number(cell) is not None for cell in grid.glimpse([1])[:, 0]]
+    return np.mean(numbers) > 0.5 and (not grid.header[0] or loose_number(grid.header[1]) is None)
 
 
 def _named(titles: list[str]) -> dict[str, int]:
@@ -117,8 +112,13 @@ def _from_list(grid: Grid, columns: dict[str, int]) -> pd.DataFrame:
         _add_column(edges, grid, name, columns[name])
     for name in (name for name in MEASURES if name in columns):
         edges[name] = only_numbers(grid, [columns[name]], rows, "auto")[:, 0]
-    is_dream = "score" in edges and not grid.header[columns["score"]] and edges["score"].isin([0, 1]).all()
-    if is_dream:
+    is_dream = (
+        "score" in edges and not grid.header[columns["score"]] and edges["score"].dropna().isin([0, 1]).all()
+    )
+    if is_dream and "status" not in edges and "sign" not in edges:
+        refuse_cells(
+            grid, edges[["score"]].isna().to_numpy(), [2], rows, "is neither 1 (an edge) nor 0 (none)"
+        )
         edges = edges[edges["score"] == 1].drop(columns="score").reset_index(drop=True)
     edges.attrs["genes"] = tuple(pd.unique(names.ravel()))
     return edges
@@ -157,6 +157,10 @@ def _split_sign(edges: pd.DataFrame) -> None:
 
 def _from_matrix(grid: Grid) -> pd.DataFrame:
     weights = only_numbers(grid, range(1, len(grid.header)), np.arange(len(grid)), "auto")
+    if grid.header[0] and set(grid.column(0)) <= {"0", "1", "-1", "0.0", "1.0"}:
+        raise InputError(
+            f"{grid.source}: the rows of this matrix have no names. Add a first column of targets."
+        )
     targets, regulators = np.array(grid.column(0), object), np.array(grid.header[1:], object)
     if spelled(f"({SPELLINGS['regulator']}).*", grid.header[:1]):
         weights, targets, regulators = weights.T, regulators, targets

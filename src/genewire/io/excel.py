@@ -21,9 +21,12 @@ def read_worksheet(path: Path, worksheet: str | None) -> tuple[str, list[str]]:
         if zipfile.is_zipfile(path):
             _check_size(path)
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            filled = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+            }
+            filled = [name for name, sheet in sheets.items() if sheet.height]
             name = _choose(filled or book.sheet_names, worksheet, path)
-            rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = sheets[name].to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
             f"{path}: cannot read it as a workbook ({error}). Unpack it if it is an archive, or save it again."

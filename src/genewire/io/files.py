@@ -72,7 +72,8 @@ def _read_text(path: Path) -> str:
         most = limits.most_unpacked(size) if packing else limits.MOST_BYTES
         raw = file.read(most + 1)
     limits.refuse_past(most, len(raw), "bytes that a file of its size may unpack to", path)
-    decoded = from_bytes(raw, cp_isolation=ENCODINGS, threshold=10.0).best()
+    # Tables are not prose: with next to no text to judge, the first encoding that fits all bytes wins.
+    decoded = from_bytes(raw, steps=1, chunk_size=1, cp_isolation=ENCODINGS).best()
     if decoded is None or "\0" in (text := str(decoded)):
         raise InputError(f"{path}: this is not a text table, workbook or h5ad file. Save it as UTF-8 CSV.")
     return text

@@ -71,6 +71,8 @@ class TextGrid(Grid):
         kept = [n for n in range(len(texts))[start:stop] if texts[n] and not texts[n].isspace()]
         if not kept:
             raise InputError(f"{self.source}: the file is empty. Check that it was written completely.")
+        if margin := min(len(texts[n]) - len(texts[n].lstrip("\t")) for n in kept):
+            texts = [text.removeprefix("\t" * margin) for text in texts]
         widths = Counter(_filled(texts[n]) for n in kept[:100] if not texts[n].startswith("#"))
         width = max(widths, key=lambda filled: (widths[filled], filled), default=1)
         first = next((k for k, n in enumerate(kept) if not _is_title(texts[n], width, headed)), 0)
@@ -85,7 +87,8 @@ class TextGrid(Grid):
         self.widths = np.array([row.count("\t") + 1 for row in self.rows], int)
         limits.refuse_past(limits.MOST_VALUES, int(self.widths.sum()), "values", self.source)
         limits.refuse_past(limits.MOST_GENES, top.count("\t") if top else 0, "columns", self.source)
-        self.header = [""] * self.widths.max(initial=0) if top is None else self._header(top)
+        bare = (row.rstrip().count("\t") + 1 for row in self.rows)
+        self.header = [""] * max(bare, default=0) if top is None else self._header(top)
 
     def _header(self, line: str) -> list[str]:
         header = [cell.strip() for cell in line.lstrip("#").split("\t")]
@@ -113,8 +116,13 @@ class TextGrid(Grid):
         flat = [cells[column].strip() for cells in padded for column in wanted]
         return np.array(flat, object).reshape(len(lines), len(wanted))
 
+    def column(self, position: int) -> list[str]:
+        if position == 0:
+            return [row.partition("\t")[0].strip() for row in self.rows]
+        return super().column(position)
+
     def numbers(self, columns: Positions, rows: Positions, decimal: str) -> tuple[np.ndarray, np.ndarray]:
-        if short := [row for row in np.asarray(rows)[self.widths[rows] <= max(columns)][:1]]:
+        if len(short := np.asarray(rows)[self.widths[rows] <= max(columns)]):
             raise InputError(
                 f"{self.place(short[0])}: it has {self.widths[short[0]]} cells, but the header has "
                 f"{len(self.header)}. Check that the file is complete, and write NA for a missing value."

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from genewire.errors import InputError
-from genewire.io.numbers import is_blank, to_number
+from genewire.io.numbers import is_blank, loose_number
 
 CHAIN = ["condName", "prevCol", "del.t"]
 
@@ -18,7 +18,7 @@ def unchain(sheet: pd.DataFrame) -> pd.DataFrame:
     for place, (name, previous, gap) in zip(sheet.index, sheet[CHAIN].to_numpy(), strict=True):
         places[name] = place
         if not is_blank(previous):
-            minutes = to_number(gap.replace(",", "."))
+            minutes = loose_number(gap)
             if not (minutes and minutes > 0):
                 raise InputError(
                     f"{place}, column del.t: '{gap}' is not the time since {previous}. Correct it."

@@ -76,6 +76,8 @@ def match(
     names, present = dict.fromkeys(wanted), set(known)
     found = {name: name for name in names if name in present}
     pending = [name for name in names if name not in found]
+    if not pending:
+        return found
     spellings = [(name, name) for name in known], [(alias, name) for name, alias in (aliases or {}).items()]
     for key, pairs in (
         *((key, spellings[0]) for key in LOOSER),

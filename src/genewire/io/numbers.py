@@ -25,14 +25,17 @@ TO_PLAIN = {
 
 
 def decimal_mark(cells: Iterable[str], source: str, separator: str) -> str:
-    """`point` or `comma`, whichever more of the cells need. `1,234` alone could be either."""
+    """`point` or `comma`, whichever more of the cells need. Beside `734`, `1.234` could have either."""
+    cells = set(cells) - MISSING
     marked = [cell for cell in cells if "," in cell or "." in cell]
-    if separator != ";" and not any("," in cell for cell in marked):
-        return "point"
-    point, comma = (set(filter(SPELLINGS[name].fullmatch, marked)) - MISSING for name in SPELLINGS)
+    point, comma = (set(filter(SPELLINGS[name].fullmatch, marked)) for name in SPELLINGS)
     if point != comma or not point:
         return "comma" if len(comma) > len(point) else "point"
-    if separator == ",":
+    digits = max((len(cell) for cell in cells if cell.isdecimal()), default=0)
+    has_commas = any("," in cell for cell in point)
+    if digits > 3:  # thousands are not set off
+        return "comma" if has_commas and separator != "," else "point"
+    if (digits == 3 and separator == ",") or (digits < 3 and not has_commas):
         return "point"
     raise InputError(
         f"{source}: in '{min(point)}' the mark may set off decimals or thousands. "
@@ -62,6 +65,12 @@ def to_number(cell: str, decimal: str = "point") -> float | None:
         return float(cell.translate(TO_PLAIN[decimal])) if SPELLINGS[decimal].fullmatch(cell) else None
     except ValueError:
         return None
+
+
+def loose_number(cell: str) -> float | None:
+    """As `to_number`, for a cell on its own, where either mark sets off decimals."""
+    number = to_number(cell)
+    return to_number(cell, "comma") if number is None or ("," in cell and "." not in cell) else number
 
 
 def is_blank(cell: str) -> bool:

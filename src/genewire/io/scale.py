@@ -10,8 +10,8 @@ LARGEST_LOG = 30
 def integer_levels(values: np.ndarray, mixed: bool) -> np.ndarray:
     """Which genes hold a few repeated whole numbers. Unless `mixed`, all do or none."""
     head = values[:50]
-    whole = ~(head % 1 > 0).any(0)
-    if whole.all() and np.fmax.reduce(values, None) - np.fmin.reduce(values, None) > MOST_LEVELS:
+    whole = ~(np.floor(head) < head).any(0)
+    if whole.all() and any(_span(part) > MOST_LEVELS for part in (head, values)):
         return np.zeros_like(whole)  # counts, of which some are low
     if not (mixed or whole.all()):
         return np.zeros_like(whole)
@@ -22,6 +22,10 @@ def integer_levels(values: np.ndarray, mixed: bool) -> np.ndarray:
         return whole & (few.mean() > 0.5)
     whole[whole] = few
     return whole & (guess_scale(values, np.arange(len(whole))) != "counts")
+
+
+def _span(values: np.ndarray) -> float:
+    return np.fmax.reduce(values, None) - np.fmin.reduce(values, None)
 
 
 def guess_scale(values: np.ndarray, genes: np.ndarray) -> str:

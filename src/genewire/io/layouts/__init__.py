@@ -55,6 +55,10 @@ def _read_grid(grid: Grid, options: Options, clues: tuple[list[str], list[str]],
             f"{grid.source}: it has a single column, so it is no expression table. "
             "Separate the columns by tabs, commas or semicolons."
         )
+    if {"prevCol", "fastq_1"} & set(grid.header):
+        raise InputError(
+            f"{grid.source}: this is a sample sheet, and holds no expression. Give it with --samples."
+        )
     if notes := [line.replace("\t", " ")[:40] for line in grid.skipped if not line.startswith("#")]:
         findings.say(f"Skipped as titles or notes: {some(map(repr, notes), 3)}.")
     if long.fits(grid, options):

@@ -7,10 +7,10 @@ import pandas as pd
 
 from genewire.errors import InputError, some
 from genewire.io import limits
-from genewire.io.columns import SAMPLE_LABELS, SHORT_TIME, SPELLINGS, design_columns, roles, spelled
+from genewire.io.columns import GROUPS, SAMPLE_LABELS, SHORT_TIME, SPELLINGS, design_columns, roles, spelled
 from genewire.io.grid import Grid
 from genewire.io.names import check_genes
-from genewire.io.numbers import is_blank, to_number, to_numbers
+from genewire.io.numbers import is_blank, loose_number
 from genewire.io.options import Findings, Options
 from genewire.io.table import Table, finite_numbers, refuse_cells
 from genewire.io.times import are_times
@@ -45,7 +45,7 @@ def read_genes_in_columns(grid: Grid, columns: list[int], options: Options, find
         few = real.sum() <= min(MOST_LEVELS, max(2, len(grid) / 2))
         if len(numbers) and (timed or not few or (numbers % 1).any() or is_word[:, k].mean() < 0.1):
             stray[:, k] = is_word[:, k]
-        elif timed or not few or grid.header[measured[k]] in options.inputs and options.samples is not None:
+        elif timed or not few or (grid.header[measured[k]] in options.inputs and options.samples is not None):
             notes.append(measured[k])
         else:
             levels[grid.header[measured[k]]] = tuple(found[real])
@@ -79,9 +79,7 @@ def _naming_column(grid: Grid, columns: list[int], options: Options) -> int | No
     cells = grid.column(columns[0])
     if spelled(f"{SAMPLE_LABELS}|id|name|index|unnamed0|", titles[:1]):
         return columns[0] if not titles[0] or len(set(cells)) == len(cells) else None
-    are_labels = len(set(cells)) == len(cells) and all(
-        to_number(cell.replace(",", ".")) is None for cell in cells
-    )
+    are_labels = len(set(cells)) == len(cells) and all(loose_number(cell) is None for cell in cells)
     return columns[0] if are_labels and not design_columns(titles[:1], options) else None
 
 
@@ -105,11 +103,12 @@ def _clock(grid: Grid, measured: list[int], values: np.ndarray) -> int | None:
 
 
 def _blocks(grid: Grid, annotations: pd.DataFrame) -> list[str] | None:
-    """Series numbers, where times are the whole design and start again only after blank lines."""
-    if annotations.shape[1] != 1 or not spelled(SPELLINGS["time"], annotations.columns):
+    """Series numbers, where nothing else tells series apart and times start again only after blank lines."""
+    clocks = spelled(SPELLINGS["time"], annotations)
+    if len(clocks) != 1 or spelled(f"{SPELLINGS['series']}|{SPELLINGS['replicate']}|{GROUPS}", annotations):
         return None
-    times, _ = to_numbers(np.char.replace(annotations.to_numpy(str), ",", ".").astype(object), "point")
-    restarts, gaps = np.diff(times[:, 0]) < 0, np.diff(grid.lines) > 1
+    times = np.array([loose_number(cell) for cell in annotations[clocks[0]]], float)
+    restarts, gaps = np.diff(times) < 0, np.diff(grid.lines) > 1
     if not restarts.any() or not gaps[restarts].all() or gaps.all():
         return None
     return [str(number) for number in np.cumsum([True, *restarts])]

@@ -1,12 +1,13 @@
 """Whether a table's genes are its rows or its columns."""
 
 import re
+from collections.abc import Sequence
 
 from genewire.errors import InputError
 from genewire.io.columns import GENE_LABELS, SAMPLE_LABELS, design_columns, spelled
 from genewire.io.grid import Grid
 from genewire.io.names import match
-from genewire.io.numbers import to_number
+from genewire.io.numbers import loose_number
 from genewire.io.options import Findings, Options
 from genewire.io.times import WITHIN_NAME
 
@@ -23,6 +24,8 @@ def orient(
     columns = list(range(len(grid.header)))
     if _has_row_numbers(grid, options):
         columns = columns[1:]
+    if columns and (late := _late_gene_column(grid, columns)) is not None:
+        columns = [late, *(j for j in columns if j != late)]
     header, labels = [grid.header[j] for j in columns], grid.column(columns[0])
     _refuse_headless(grid, header, options)
     genes_in, reason = options.genes_in, "--genes-in"
@@ -39,9 +42,7 @@ def _decide(
 ) -> tuple[str, str]:
     samples, genes = clues
     corner, top = header[:1], header[1:]
-    are_words = 2 * sum(to_number(label.replace(",", ".")) is None for label in labels[:200]) > len(
-        labels[:200]
-    )
+    are_words = _are_words(labels[:200])
     are_labels = not corner[0] or (are_words and len(set(labels)) > min(len(labels) / 2, 50))
 
     def describes_samples(names: list[str]) -> bool:
@@ -83,6 +84,20 @@ def _decide(
     return ("rows", "the first column holds labels") if are_labels else ("columns", "no column holds labels")
 
 
+def _late_gene_column(grid: Grid, columns: list[int]) -> int | None:
+    """The genes' names need not come first."""
+    titles = spelled(GENE_LABELS, grid.header)
+    if not titles or spelled(f"{GENE_LABELS}|id|name|", [grid.header[columns[0]]]):
+        return None
+    late = grid.header.index(titles[0])
+    first, cells = grid.glimpse([columns[0], late]).T
+    return late if _are_words(cells) and not _are_words(first) else None
+
+
+def _are_words(cells: Sequence[str]) -> bool:
+    return 2 * sum(loose_number(cell) is None for cell in cells) > len(cells)
+
+
 def _has_row_numbers(grid: Grid, options: Options) -> bool:
     """R and pandas write them, under no name, unless told not to."""
     if not re.fullmatch(r"|Unnamed: 0|X|\.\.\.1|index", grid.header[0]) or len(grid.header) < 3:
@@ -90,7 +105,7 @@ def _has_row_numbers(grid: Grid, options: Options) -> bool:
     labels = grid.column(0)
     if not all(label.isdecimal() and len(label) < 10 for label in labels):
         return False
-    if all(to_number(cell.replace(",", ".")) is None for cell in grid.glimpse([1])[:, 0]):
+    if all(loose_number(cell) is None for cell in grid.glimpse([1])[:, 0]):
         return True
     counts_up = sorted(map(int, labels)) in (list(range(len(labels))), list(range(1, len(labels) + 1)))
     is_named = bool(spelled(GENE_LABELS, grid.header[1:2]))
@@ -105,11 +120,11 @@ def _refuse_headless(grid: Grid, header: list[str], options: Options) -> None:
         or grid.row_word == "row"
     ):
         return
-    numbers = [to_number(cell.replace(",", ".")) for cell in header[1:]]
+    numbers = [loose_number(cell) for cell in header[1:]]
     known = [number for number in numbers if number is not None]
     if len(known) < len(numbers) or design_columns(header[:1], options) or options.samples is not None:
         return
-    below = [to_number(cell.replace(",", ".")) for cell in grid.glimpse([len(grid.header) - 1])[:, 0]]
+    below = [loose_number(cell) for cell in grid.glimpse([len(grid.header) - 1])[:, 0]]
     like_values = any(number % 1 for number in known) or not any(
         number and number % 1 > 0 for number in below
     )

@@ -1,0 +1,165 @@
+"""`check`: what was understood of a table, and what a run would cost."""
+
+import math
+from collections import Counter
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from genewire.api import costs, methods
+from genewire.dataset import Dataset, Perturbation
+from genewire.errors import some
+from genewire.io import read
+
+SCALES = {
+    "counts": "counts, normalised for depth and put on a log2 scale",
+    "log2": "log2, used as it is",
+    "linear": "linear",
+    "discrete": "discrete levels",
+}
+MOST_SERIES_SHOWN = 12
+
+
+@dataclass(frozen=True, repr=False)
+class Check:
+    """What `check` found. Printed, it is the report of `genewire check`."""
+
+    source: str
+    layout: str
+    genes_in: str
+    genes_in_because: str
+    scale: str
+    samples: int
+    genes: int
+    regulators: int
+    inputs: list[str]
+    discrete: int
+    series: list[dict[str, Any]]  # name, times, and the number of replicates at each
+    time_unit: str
+    steady_states: int
+    stimuli: list[str]
+    perturbations: dict[str, list[str]]  # the genes of each kind
+    batches: int
+    missing_values: int
+    left_out: dict[str, str]
+    matches: dict[str, dict[str, int]]  # for each list: how many were listed, and how many found
+    method: str
+    cpu_seconds: float
+    memory_bytes: float
+    observations: int  # steps from one time to the next, and steady states
+    observations_wanted: int
+    notices: list[str]
+
+    @property
+    def thin(self) -> bool:
+        """Whether the data is too thin to say much."""
+        return self.observations < self.observations_wanted
+
+    def to_dict(self) -> dict[str, Any]:
+        return {**asdict(self), "thin": self.thin}
+
+    def __repr__(self) -> str:
+        share = self.missing_values / (self.samples * self.genes)
+        reasons = Counter(self.left_out.values())
+        lines = [
+            ("Table", f"{self.source} ({self.layout})"),
+            ("Orientation", f"genes in {self.genes_in}, going by {self.genes_in_because}"),
+            ("Scale", SCALES[self.scale]),
+            ("Genes", f"{self.genes:,}, of which {self.regulators:,} may regulate"),
+            ("Discrete", self.discrete and f"{self.discrete:,} genes"),
+            ("Inputs", some(self.inputs)),
+            ("Samples", f"{self.samples:,}: {len(self.series)} series, {self.steady_states:,} steady states"),
+            *(("Series", self._series(series)) for series in self.series[:MOST_SERIES_SHOWN]),
+            ("Series", some(series["name"] for series in self.series[MOST_SERIES_SHOWN:])),
+            ("Stimuli", some(self.stimuli)),
+            *((kind.capitalize(), some(genes)) for kind, genes in self.perturbations.items()),
+            ("Batches", self.batches > 1 and self.batches),
+            ("Missing", f"{self.missing_values:,} values ({share:.1%})" if self.missing_values else "none"),
+            *(("Left out", f"{count:,} {why}: {self._left_out(why)}") for why, count in reasons.items()),
+            ("Left out", not reasons and "none"),
+            *(("Matched", f"{what}: {n['found']:,} of {n['listed']:,}") for what, n in self.matches.items()),
+            ("Method", self.method),
+            ("Estimate", f"about {_duration(self.cpu_seconds)} of CPU and {self.memory_bytes / 1e9:.1f} GB"),
+            ("Evidence", self._evidence()),
+        ]
+        return "\n".join(f"{label:<15}{text}" for label, text in lines if text)
+
+    def _series(self, series: dict[str, Any]) -> str:
+        times = [f"{time:g}" for time in series["times"]]
+        shown = ", ".join(times if len(times) <= 8 else [*times[:4], "...", times[-1]])
+        counts = " to ".join(map(str, sorted({min(series["replicates"]), max(series["replicates"])})))
+        name = f"{series['name']}: " if series["name"] else ""
+        return f"{name}{len(times)} times ({f'{shown} {self.time_unit}'.strip()}), {counts} at each"
+
+    def _left_out(self, reason: str) -> str:
+        return some((gene for gene, why in self.left_out.items() if why == reason), 3)
+
+    def _evidence(self) -> str:
+        found = f"{self.observations:,} {'time steps and steady states' if self.series else 'samples'}"
+        if not self.thin:
+            return f"{found}: enough to find strong edges"
+        return (
+            f"too thin to say much: {found}, where {self.regulators:,} regulators call for about "
+            f"{self.observations_wanted}. Expect few edges. More times or conditions help most, "
+            "then a shorter list of --regulators."
+        )
+
+
+def check(data: Any, *, method: str = "auto", **options: Any) -> Check:
+    """Read `data` as `infer` would, and describe it. Further keywords are those of `genewire.read`."""
+    methods.check(method)
+    data = read(data, **options)
+    method = methods.choose(method, data.has_times)
+    design, detected = data.design, data.detected
+    series = _series(data)
+    steady = int(design["time"].isna().sum())
+    steps = sum(len(one["times"]) - 1 for one in series)
+    return Check(
+        source=detected.get("source", "the data"),
+        layout=detected.get("layout", "Dataset"),
+        genes_in=detected.get("genes_in", "columns"),
+        genes_in_because=detected.get("genes_in_because", "the layout"),
+        scale=detected.get("scale", data.scale),
+        samples=len(design),
+        genes=len(data.genes),
+        regulators=len(data.regulators),
+        inputs=list(data.index[data.is_input]),
+        discrete=len(data.levels),
+        series=series,
+        time_unit=detected.get("time_unit", ""),
+        steady_states=steady,
+        stimuli=sorted(set(design["stimulus"]) - {""}),
+        perturbations=_perturbations(data),
+        batches=design["batch"].nunique(),
+        missing_values=int(np.isnan(data.values).sum()),
+        left_out=dict(data.left_out),
+        matches=dict(detected.get("matches", {})),
+        method=method,
+        cpu_seconds=(estimate := costs.estimate(method, data))[0],
+        memory_bytes=estimate[1],
+        observations=steps + steady if method not in ("bayesnet", "ic") else len(design),
+        # Choosing a few of n candidates takes observations in proportion to log n.
+        observations_wanted=round(10 + 4 * math.log2(len(data.regulators))),
+        notices=list(data.notices),
+    )
+
+
+def _series(data: Dataset) -> list[dict[str, Any]]:
+    timed = data.design.dropna(subset="time").groupby("series")["time"]
+    counted = ((name, *np.unique(times, return_counts=True)) for name, times in timed)
+    return [{"name": name, "times": times.tolist(), "replicates": n.tolist()} for name, times, n in counted]
+
+
+def _perturbations(data: Dataset) -> dict[str, list[str]]:
+    touched = data.perturbed.any(0)
+    marks, genes = data.perturbed[:, touched], data.index[touched]
+    kinds = {kind.name.lower(): list(genes[(marks == kind).any(0)]) for kind in Perturbation if kind}
+    return {kind: found for kind, found in kinds.items() if found}
+
+
+def _duration(seconds: float) -> str:
+    size, unit = next(
+        pair for pair in ((86_400, "days"), (3600, "h"), (60, "min"), (0, "s")) if seconds >= 2 * pair[0]
+    )
+    return f"{float(f'{seconds / (size or 1):.1g}'):,.0f} {unit}"

@@ -1,0 +1,41 @@
+"""Rough costs of each method at its default settings, for `check`."""
+
+from dataclasses import dataclass
+
+from genewire.dataset import Dataset
+
+START_SECONDS = 1.5
+START_BYTES = 250e6
+BYTES_PER_VALUE = 40
+BYTES_PER_EDGE_ROW = 200
+MOST_EDGE_ROWS = 1_000_000
+
+
+@dataclass(frozen=True)
+class Cost:
+    """CPU seconds are `seconds * targets * regulators**regulator_power * samples**sample_power`."""
+
+    seconds: float
+    regulator_power: float
+    sample_power: float
+    bytes_per_pair: float
+
+
+COSTS = {
+    "kinetic": Cost(seconds=3e-6, regulator_power=1, sample_power=1, bytes_per_pair=60),
+    "bayesnet": Cost(seconds=6e-6, regulator_power=1, sample_power=0.5, bytes_per_pair=40),
+    "ic": Cost(seconds=2e-6, regulator_power=1, sample_power=0.5, bytes_per_pair=30),
+    "chema": Cost(seconds=2e-5, regulator_power=3, sample_power=1, bytes_per_pair=60),
+    "ichema": Cost(seconds=2e-5, regulator_power=3, sample_power=1, bytes_per_pair=60),
+    "forest": Cost(seconds=2.8e-2, regulator_power=0.25, sample_power=0.5, bytes_per_pair=20),
+}
+
+
+def estimate(method: str, data: Dataset) -> tuple[float, float]:
+    """CPU seconds, with the kernels compiled already, and peak bytes."""
+    cost = COSTS[method]
+    targets, regulators, samples = len(data.targets), len(data.regulators), len(data.values)
+    seconds = cost.seconds * targets * regulators**cost.regulator_power * samples**cost.sample_power
+    pairs = targets * regulators
+    memory = BYTES_PER_VALUE * data.values.size + cost.bytes_per_pair * pairs
+    return START_SECONDS + seconds, START_BYTES + memory + BYTES_PER_EDGE_ROW * min(pairs, MOST_EDGE_ROWS)
