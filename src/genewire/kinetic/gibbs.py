@@ -15,6 +15,7 @@ EMPTY = -1
 EXCLUDED = -1e6  # a log odds
 GRID_MOVES = 4  # in a sweep; each uses two random numbers
 _BEST_FIT = 1e-5  # residual share of the response below which single precision says nothing
+_REBUILD = 8  # sweeps after which the model is built afresh, to shed rounding errors
 _single = np.float32
 
 
@@ -38,6 +39,16 @@ class Tally(NamedTuple):
     coefficient: np.ndarray  # (records, slots) posterior mean
     inverse: np.ndarray  # (records, slots, slots) of the posterior precision
     residual: np.ndarray  # (records,) sum of squares
+
+
+class Model(NamedTuple):
+    """The columns in the slots, in the form that rank-one updates need. Empty slots hold zeros."""
+
+    products: np.ndarray  # (slots, columns) cross-products
+    inverse: np.ndarray  # (slots, slots) of the posterior precision
+    coefficient: np.ndarray  # (slots,)
+    direction: np.ndarray  # (slots,) the part of the moving column that the others do not explain
+    shared: np.ndarray  # (columns,) that part's cross-products
 
 
 @kernel
@@ -120,57 +131,58 @@ def _log_evidence(
 
 
 @kernel
-def _pivot(
-    slot: int,
-    column: int,
-    ridge: float,
-    overlap: float,
-    products: np.ndarray,
-    inverse: np.ndarray,
-    coefficient: np.ndarray,
-    direction: np.ndarray,
-    left: np.ndarray,
-) -> float:
-    """Put `column` into `slot`, or EMPTY it, by a rank-one update. Returns the change of the residual.
-
-    `products` is (slots, columns). `left` is (3, columns): each column's norm and overlap with the response,
-    less what the model explains, and a row to work in.
-    """
-    slots = len(direction)
-    if column == EMPTY:
-        sign, pivot = -1.0, 1 / inverse[slot, slot]
-        step = coefficient[slot]
-        for i in range(slots):
-            direction[i] = inverse[slot, i] * pivot
-    else:
-        sign, pivot = 1.0, np.float64(products[slot, column])
-        for i in range(slots):
-            direction[i] = 0.0
-            if inverse[i, i]:
-                for j in range(slots):
-                    direction[i] -= inverse[i, j] * products[j, column]
-                pivot += direction[i] * products[i, column]
-                overlap -= coefficient[i] * products[i, column]
-        direction[slot] = 1.0
-        pivot = max(pivot, 0.0) + ridge
-        step = overlap / pivot
-
-    norms, overlaps, shared = left[0], left[1], left[2]
-    shared.fill(0)
-    for i in range(slots):
+def _entering(model: Model, slot: int, column: int, ridge: float, overlap: float) -> tuple[float, float]:
+    """The pivot and the coefficient of `column`, were it to enter `slot`. Sets `model.direction`."""
+    products, inverse, direction = model.products, model.inverse, model.direction
+    pivot = np.float64(products[slot, column])
+    direction.fill(0)
+    for i in range(len(direction)):
+        if inverse[i, i]:
+            overlap -= model.coefficient[i] * products[i, column]
+            for j in range(len(direction)):
+                direction[j] -= inverse[i, j] * products[i, column]
+    for i in range(len(direction)):
         if direction[i]:
-            _add(shared, direction[i], products[i])
-            coefficient[i] += sign * step * direction[i]
-            for j in range(slots):
-                inverse[i, j] += sign * direction[i] * direction[j] / pivot
-    for other in range(len(shared)):
-        norms[other] -= _single(sign / pivot) * shared[other] * shared[other]
-        overlaps[other] -= _single(sign * step) * shared[other]
-    if column == EMPTY:
-        coefficient[slot] = 0.0
-        for i in range(slots):
+            pivot += direction[i] * products[i, column]
+    direction[slot] = 1.0
+    pivot = max(pivot, 0.0) + ridge
+    return pivot, overlap / pivot
+
+
+@kernel
+def _leaving(model: Model, slot: int) -> tuple[float, float]:
+    """The same for the column in `slot`, were it to leave: the update that undoes its entry."""
+    for i in range(len(model.direction)):
+        model.direction[i] = model.inverse[slot, i] / model.inverse[slot, slot]
+    return -1 / model.inverse[slot, slot], -model.coefficient[slot]
+
+
+@kernel
+def _project(after: np.ndarray, before: np.ndarray, model: Model, pivot: float, step: float) -> None:
+    """Each column's norm and overlap with the response, (2, columns), once the model takes this step."""
+    shared = model.shared
+    shared.fill(0)
+    for slot, part in enumerate(model.direction):
+        if part:
+            _add(shared, part, model.products[slot])
+    norms, overlaps, new_norms, new_overlaps = before[0], before[1], after[0], after[1]
+    for column in range(len(shared)):
+        new_norms[column] = norms[column] - _single(1 / pivot) * shared[column] * shared[column]
+        new_overlaps[column] = overlaps[column] - _single(step) * shared[column]
+
+
+@kernel
+def _take_step(model: Model, slot: int, pivot: float, step: float) -> None:
+    inverse, direction = model.inverse, model.direction
+    for i in range(len(direction)):
+        if direction[i]:
+            model.coefficient[i] += step * direction[i]
+            for j in range(len(direction)):
+                inverse[i, j] += direction[i] / pivot * direction[j]
+    if pivot < 0:
+        model.coefficient[slot] = 0.0
+        for i in range(len(direction)):
             inverse[i, slot] = inverse[slot, i] = 0.0
-    return -sign * step * step * pivot
 
 
 @kernel
@@ -242,6 +254,36 @@ def _choose(weight: np.ndarray, rest: float, likely: int) -> int:
 
 
 @kernel
+def _offer(log_odds: np.ndarray, prior: Prior, column: int, offered: bool) -> None:
+    """Offer or withhold all columns of the cause that owns `column`: a cause acts in one way at a time."""
+    cause = prior.cause[column]
+    for other in range(prior.first_column[cause], prior.first_column[cause + 1]):
+        log_odds[other] = prior.log_odds[other] if offered else _single(EXCLUDED)
+
+
+@kernel
+def _move_on_grid(
+    data: Regression,
+    prior: Prior,
+    state: np.ndarray,
+    uniform: np.ndarray,
+    active: np.ndarray,
+    factor: np.ndarray,
+) -> bool:
+    """Metropolis moves, one of the slab and the rest of the grid point. Returns whether any changed it."""
+    points, slabs = prior.log_weight.shape
+    before, present = (state[0], state[1]), -np.inf
+    for move in range(-1, GRID_MOVES):  # the first only scores the present state
+        point = int(uniform[2 * move] * points) if move > 0 else state[0]
+        slab = int(uniform[0] * slabs) if move == 0 else state[1]
+        score = _log_evidence(data, point, prior.ridge[slab], prior.half_freedom, active, factor)
+        score += prior.log_weight[point, slab]
+        if np.log(1 - uniform[2 * move + 1]) < score - present:
+            state[0], state[1], present = point, slab, score
+    return before != (state[0], state[1])
+
+
+@kernel
 def run_chain(
     data: Regression,
     prior: Prior,
@@ -252,120 +294,96 @@ def run_chain(
     tally: Tally,
 ) -> None:
     """Advance `state` (grid point, slab, slots) by a sweep for each row of the uniform numbers `random`."""
-    slots, (points, slabs) = state[2:], prior.log_weight.shape
-    size, width = len(slots), len(prior.log_odds)
-    products, left = np.zeros((size, width), _single), np.zeros((3, width), _single)
-    weight, log_odds = np.zeros(width, _single), np.zeros(width, _single)
-    inverse, factor = np.zeros((size, size)), np.zeros((size + 1, size))
-    coefficient, direction, active = np.zeros(size), np.zeros(size), np.zeros(size, np.int64)
-    fetched, records, spacing = -1, 0, (len(random) - burn) // len(tally.state)
+    slots, size, width = state[2:], len(state) - 2, len(prior.log_odds)
+    products, log_odds = np.zeros((size, width), _single), np.zeros(width, _single)
+    model = Model(products, np.zeros((size, size)), np.zeros(size), np.zeros(size), np.zeros(width, _single))
+    factor, active = np.zeros((size + 1, size)), np.zeros(size, np.int64)
+    # What the model leaves of each column, and the same after a step that may not be taken.
+    left, tried = np.zeros((2, width), _single), np.zeros((2, width), _single)
+    # All empty slots share one set of weights for as long as the model stands.
+    weight, empty_weight = np.zeros(width, _single), np.zeros(width, _single)
+    fetched, residual, empty_sums = -1, 0.0, (0.0, 0.0)
+    records, spacing = 0, (len(random) - burn) // len(tally.state)
 
-    for sweep in range(len(random)):
-        uniform = random[sweep]
+    for sweep, uniform in enumerate(random):
         used = 0
         for column in slots:
-            active[used] = column
-            used += column != EMPTY
-
-        # Metropolis moves: the first proposal is the present state, the second another slab.
-        best = -np.inf
-        for move in range(-1, GRID_MOVES):
-            point, slab, luck = state[0], state[1], uniform[size + 2 * move + 1]
-            if move == 0:
-                slab = int(uniform[size] * slabs)
-            elif move > 0:
-                point = int(uniform[size + 2 * move] * points)
-            score = _log_evidence(data, point, prior.ridge[slab], prior.half_freedom, active[:used], factor)
-            score += prior.log_weight[point, slab]
-            if np.log(1 - luck) < score - best:
-                state[0], state[1], best = point, slab, score
-        point, ridge = state[0], prior.ridge[state[1]]
-
-        # Build the model afresh, so that no rounding error outlives a sweep.
-        inverse.fill(0)
-        coefficient.fill(0)
-        left.fill(0)
-        log_odds.fill(0)
-        _add(left[0], 1.0, data.norm[point])
-        _add(left[1], 1.0, data.overlap[point])
-        _add(log_odds, 1.0, prior.log_odds)
-        residual = data.total[point]
-        for slot, column in enumerate(slots):
             if column != EMPTY:
-                if fetched != point:
-                    _fetch(products[slot], data, point, column)
-                overlap = np.float64(data.overlap[point, column])
-                residual += _pivot(
-                    slot, column, ridge, overlap, products, inverse, coefficient, direction, left
-                )
-                _offer(log_odds, prior, column, False)
-        fetched = point
+                active[used], used = column, used + 1
+        moved = _move_on_grid(data, prior, state, uniform[size:], active[:used], factor)
+        point, ridge = state[0], prior.ridge[state[1]]
+        floor = _BEST_FIT * data.total[point]
 
-        counted = sweep >= burn
-        recorded = counted and (sweep - burn + 1) % spacing == 0 and records < len(tally.state)
-        stale, share, total, even, fit = True, 0.0, 0.0, 0.0, 0.0
-        for slot in range(size + 1):
-            # Empty slots in a row share their weights, which are tallied once they are about to change.
-            before = slots[slot] if slot < size else EMPTY
-            if share and (before != EMPTY or slot == size):
-                _tally(tally, recorded, share, weight, left, ridge, fit, prior.half_freedom, gain[point])
-                share = 0.0
-            if slot == size:
-                break
+        if moved or sweep % _REBUILD == 0:
+            for array in (left[0], left[1], log_odds):
+                array.fill(0)
+            _add(left[0], 1.0, data.norm[point])
+            _add(left[1], 1.0, data.overlap[point])
+            _add(log_odds, 1.0, prior.log_odds)
+            model.inverse.fill(0)
+            model.coefficient.fill(0)
+            residual, empty_sums = data.total[point], (0.0, 0.0)
+            for slot, column in enumerate(slots):
+                if column != EMPTY:
+                    if fetched != point:
+                        _fetch(products[slot], data, point, column)
+                    pivot, step = _entering(
+                        model, slot, column, ridge, np.float64(data.overlap[point, column])
+                    )
+                    _project(tried, left, model, pivot, step)
+                    _take_step(model, slot, pivot, step)
+                    _offer(log_odds, prior, column, False)
+                    left, tried, residual = tried, left, residual - step * step * pivot
+            fetched = point
+
+        recorded = sweep >= burn and (sweep - burn + 1) % spacing == 0 and records < len(tally.state)
+        for slot, before in enumerate(slots):
+            pivot = step = 0.0
             if before != EMPTY:
-                residual += _pivot(slot, EMPTY, ridge, 0.0, products, inverse, coefficient, direction, left)
+                pivot, step = _leaving(model, slot)
+                _project(tried, left, model, pivot, step)
                 _offer(log_odds, prior, before, True)
-                slots[slot], used, stale = EMPTY, used - 1, True
-            if stale:
-                fit = max(residual, _BEST_FIT * data.total[point])
-                total, even = _weigh(weight, left, log_odds, ridge, fit, prior.half_freedom)
-                stale = False
-            empty = even * (size - used)  # a set of columns can lie in the slots in many ways
-            share += counted / (total + empty)
+            view, weights = (left, empty_weight) if before == EMPTY else (tried, weight)
+            fit = max(residual - step * step * pivot, floor)
+            if before != EMPTY or not empty_sums[0]:
+                total, even = _weigh(weights, view, log_odds, ridge, fit, prior.half_freedom)
+                empty_sums = (total, even) if before == EMPTY else empty_sums
+            else:
+                total, even = empty_sums
+            empty = even * (
+                size - used + (before != EMPTY)
+            )  # a set of columns lies in the slots in many ways
+            if sweep >= burn:
+                _add(tally.inclusion, 1 / (total + empty), weights)
+            if recorded:
+                noise = fit / (2 * prior.half_freedom + 1e-6)
+                _tally_moments(tally.moments, 1 / (total + empty), weights, view, ridge, noise, gain[point])
+
             rest = uniform[slot] * (total + empty) - empty
-            column = _choose(weight, rest, before) if rest > 0 else EMPTY
-            if column != EMPTY and log_odds[column] > EXCLUDED:
-                if share:
-                    _tally(tally, recorded, share, weight, left, ridge, fit, prior.half_freedom, gain[point])
-                if column != before:
-                    _fetch(products[slot], data, point, column)
-                overlap = np.float64(data.overlap[point, column])
-                residual += _pivot(
-                    slot, column, ridge, overlap, products, inverse, coefficient, direction, left
-                )
+            column = _choose(weights, rest, before) if rest > 0 else EMPTY
+            if column != EMPTY and log_odds[column] <= EXCLUDED:  # drawn by a rounding error
+                column = before
+            if column != EMPTY:
                 _offer(log_odds, prior, column, False)
-                slots[slot], used, stale, share = column, used + 1, True, 0.0
+            if column == before:
+                continue
+            slots[slot], empty_sums = column, (0.0, 0.0)
+            if before != EMPTY:
+                _take_step(model, slot, pivot, step)
+                left, tried, residual, used = tried, left, residual - step * step * pivot, used - 1
+            if column != EMPTY:
+                _fetch(products[slot], data, point, column)
+                pivot, step = _entering(model, slot, column, ridge, np.float64(data.overlap[point, column]))
+                _project(tried, left, model, pivot, step)
+                _take_step(model, slot, pivot, step)
+                left, tried, residual, used = tried, left, residual - step * step * pivot, used + 1
 
         if recorded:
-            tally.residual[records] = max(residual, _BEST_FIT * data.total[point])
-            tally.state[records, 0], tally.state[records, 1] = state[0], state[1]
+            tally.residual[records] = max(residual, floor)
+            for i, value in enumerate(state):
+                tally.state[records, i] = value
             for i in range(size):
-                tally.state[records, 2 + i], tally.coefficient[records, i] = slots[i], coefficient[i]
+                tally.coefficient[records, i] = model.coefficient[i]
                 for j in range(size):
-                    tally.inverse[records, i, j] = inverse[i, j]
+                    tally.inverse[records, i, j] = model.inverse[i, j]
             records += 1
-
-
-@kernel
-def _offer(log_odds: np.ndarray, prior: Prior, column: int, offered: bool) -> None:
-    """Offer or withhold all columns of the cause that owns `column`: a cause acts in one way at a time."""
-    cause = prior.cause[column]
-    for other in range(prior.first_column[cause], prior.first_column[cause + 1]):
-        log_odds[other] = prior.log_odds[other] if offered else _single(EXCLUDED)
-
-
-@kernel
-def _tally(
-    tally: Tally,
-    recorded: bool,
-    share: float,
-    weight: np.ndarray,
-    left: np.ndarray,
-    ridge: float,
-    residual: float,
-    half_freedom: float,
-    gain: float,
-) -> None:
-    _add(tally.inclusion, share, weight)
-    if recorded:
-        _tally_moments(tally.moments, share, weight, left, ridge, residual / (2 * half_freedom + 1e-6), gain)

@@ -21,13 +21,20 @@ class Beliefs:
 
     log_odds: np.ndarray  # (targets, causes)
     log_weight: np.ndarray  # (grid, slabs)
-    power: float  # of the likelihood
+    inflation: float = 1.0  # see `residual_inflation`
+
+    @property
+    def power(self) -> float:
+        """Of the likelihood. Among few genes, residuals may be alike because the genes are linked."""
+        return constants.POWER / self.inflation ** (
+            len(self.log_odds) / (len(self.log_odds) + _TRUSTED_GENES)
+        )
 
     @classmethod
     def initial(cls, targets: int, regulators: int, stimuli: int) -> Self:
         rates = np.repeat([usual_rate(regulators), constants.STIMULATED_SHARE], [regulators, stimuli])
         grid = np.zeros((len(constants.DECAYS) * len(constants.NOISES), len(constants.SLABS)))
-        return cls(np.tile(_logit(rates).astype(np.float32), (targets, 1)), grid, constants.POWER)
+        return cls(np.tile(_logit(rates).astype(np.float32), (targets, 1)), grid)
 
 
 def usual_rate(regulators: int) -> float:
@@ -39,14 +46,13 @@ def learn(log_factor: np.ndarray, regulators: int, visits: np.ndarray, residuals
     and slabs drawn, and `residuals` (targets, draws, rows) their whitened residuals."""
     targets, rows = len(log_factor), residuals.shape[2]
     inflation = residual_inflation(residuals)
-    power = constants.POWER / inflation ** (targets / (targets + _TRUSTED_GENES))
     hub_power = _HUB_POWER / (1 + (targets - 1) * (inflation - 1) / rows)  # targets that err alike count less
 
     rate = usual_rate(regulators)
     edges = cause_rates(log_factor[:, :regulators], rate, hub_power)
     edges *= min(1, rate / edges.mean())  # misfit calls for ever more edges, so the network may only thin out
     stimuli = cause_rates(log_factor[:, regulators:], constants.STIMULATED_SHARE, hub_power)
-    return Beliefs(_logit(np.concatenate([edges, stimuli], axis=1)), _grid_prior(visits), power)
+    return Beliefs(_logit(np.concatenate([edges, stimuli], axis=1)), _grid_prior(visits), inflation)
 
 
 def residual_inflation(residuals: np.ndarray) -> float:

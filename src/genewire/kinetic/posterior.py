@@ -8,14 +8,19 @@ from genewire.kinetic.gibbs import EMPTY, GRID_MOVES, Prior, Tally, run_chain
 from genewire.kinetic.regression import Regression
 
 
+_SWEEP_OVERHEAD = 200  # the fixed cost of a sweep, in columns
+
+
 @dataclass(frozen=True)
 class Effort:
+    """Work is counted for one chain, in sweeps times columns, so that every target costs about the same."""
+
     chains: int
     burn: int  # sweeps
-    sweeps: int  # of each chain at first; the total doubles until the chains agree,
-    most_sweeps: int  # or has reached this
-    tolerance: float  # the Monte Carlo error at which they agree
     records: int  # draws from each chain
+    work: float  # at first; the total then doubles until the chains agree,
+    most_work: float  # or would pass this
+    tolerance: float  # the Monte Carlo error of every edge at which they agree
 
 
 @dataclass(frozen=True)
@@ -33,11 +38,13 @@ def sample(
     prior: Prior,
     gain: np.ndarray,
     span: np.ndarray,
+    edges: int,
     slots: int,
     effort: Effort,
     random: np.random.Generator,
 ) -> Posterior:
-    """`gain` (grid,) and `span` (columns,) turn a coefficient into an effect."""
+    """`gain` (grid,) and `span` (columns,) turn a coefficient into an effect. The first `edges` causes
+    are regulators."""
     width, starts, records = len(prior.log_odds), prior.first_column[:-1], effort.chains * effort.records
     states = np.full((effort.chains, 2 + slots), EMPTY)
     states[:, :2] = random.integers(prior.log_weight.shape, size=(effort.chains, 2))
@@ -49,7 +56,8 @@ def sample(
         inverse=np.zeros((records, slots, slots)),
         residual=np.zeros(records),
     )
-    done, burn, sweeps = 0, effort.burn, effort.sweeps
+    cost = width + _SWEEP_OVERHEAD
+    done, burn, sweeps = 0, effort.burn, max(effort.records, int(effort.work / cost))
     while True:
         for chain, state in enumerate(states):
             own = slice(chain * effort.records, (chain + 1) * effort.records)
@@ -59,7 +67,7 @@ def sample(
         done += sweeps
         estimates = np.add.reduceat(tally.inclusion, starts, axis=1) / done
         mc_error = estimates.std(axis=0, ddof=1) / np.sqrt(effort.chains)
-        if mc_error.max() <= effort.tolerance or done >= effort.most_sweeps:
+        if mc_error[:edges].max(initial=0) <= effort.tolerance or 2 * done * cost > effort.most_work:
             break
         burn, sweeps = 0, done
 

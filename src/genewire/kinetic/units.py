@@ -1,11 +1,13 @@
 """The work unit: a block of targets, sampled under one round's priors."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
+from genewire.dataset import Dataset
 from genewire.kinetic import constants
-from genewire.kinetic.design import Design
+from genewire.kinetic.design import Design, make_design
 from genewire.kinetic.gibbs import EMPTY, EXCLUDED, Prior, Tally
 from genewire.kinetic.posterior import Effort, sample
 from genewire.kinetic.regression import Target, make_targets
@@ -13,6 +15,9 @@ from genewire.running import Arrays
 from genewire.seeds import stream
 
 REQUIRED = 40.0  # a log odds
+LEARNING = Effort(chains=2, burn=5, records=4, work=4e4, most_work=0, tolerance=0)
+FINAL = Effort(chains=8, burn=8, records=12, work=4.5e4, most_work=1.5e6, tolerance=0.04)
+_GRAM_BYTES = 1 << 28
 
 
 @dataclass(frozen=True)
@@ -24,29 +29,45 @@ class Problem:
     norm: np.ndarray  # (grid, columns)
     targets: np.ndarray  # positions among the genes
     names: tuple[str, ...]  # of the targets
+    slots: int
     seed: int
+
+    @classmethod
+    def of(cls, data: Dataset, seed: int) -> Self:
+        design = make_design(data)
+        columns = design.columns
+        small = columns.nbytes / columns.shape[1] * columns.shape[2] <= _GRAM_BYTES
+        required = data.prior["target"][data.prior["log_odds"] == np.inf].value_counts().to_numpy()
+        stimuli = min(len(design.stimuli), constants.MOST_REGULATORS)
+        return cls(
+            design=design,
+            gram=columns.mT @ columns if small else np.empty((0, 0, 0), np.float32),
+            norm=np.einsum("gnc,gnc->gc", columns, columns),
+            targets=data.targets,
+            names=tuple(data.index[data.targets]),
+            slots=constants.MOST_REGULATORS + stimuli + int(required.max(initial=0)),
+            seed=seed,
+        )
 
 
 @dataclass(frozen=True)
 class Round:
     name: str
-    effort: Effort
+    final: bool  # else it only serves to learn the priors
     log_odds: np.ndarray  # (targets, causes) between EXCLUDED and REQUIRED
     log_weight: np.ndarray  # (grid, slabs)
     power: float
 
 
 def sample_block(shared: tuple[Problem, Round], block: range) -> Arrays:
-    """Each target's findings, stacked. Draws are padded to one number of slots."""
+    """Each target's findings, stacked."""
     problem, round_ = shared
     targets = make_targets(problem.design, problem.targets[block])
-    required = int((round_.log_odds[block] >= REQUIRED).sum(axis=1).max())
-    slots = constants.MOST_REGULATORS + min(len(problem.design.stimuli), constants.MOST_REGULATORS) + required
-    found = [_sample_target(problem, round_, *pair, slots) for pair in zip(block, targets, strict=True)]
+    found = [_sample_target(problem, round_, *pair) for pair in zip(block, targets, strict=True)]
     return {name: np.stack([one[name] for one in found]) for name in found[0]}
 
 
-def _sample_target(problem: Problem, round_: Round, number: int, target: Target, slots: int) -> Arrays:
+def _sample_target(problem: Problem, round_: Round, number: int, target: Target) -> Arrays:
     design, power = problem.design, round_.power
     random = stream(problem.seed, round_.name, problem.names[number])
     widths = np.diff(design.first_column)
@@ -59,28 +80,35 @@ def _sample_target(problem: Problem, round_: Round, number: int, target: Target,
         ridge=1 / (power * np.array(constants.SLABS)),
         half_freedom=power * target.freedom / 2,
     )
+    effort = FINAL if round_.final else LEARNING
     data = target.regression(design.columns, problem.gram, problem.norm)
-    posterior = sample(data, prior, design.gain, design.span, slots, round_.effort, random)
+    posterior = sample(
+        data, prior, design.gain, design.span, len(design.threshold), problem.slots, effort, random
+    )
     draws = posterior.draws
     point, columns = draws.state[:, 0], draws.state[:, 2:]
-    chosen = design.columns[point[:, None], :, columns]  # (draws, slots, rows); an empty slot's weight is 0
-
-    def residual(coefficient: np.ndarray) -> np.ndarray:
-        return target.response[point] - (coefficient[:, None].astype(np.float32) @ chosen)[:, 0]
-
-    coefficient = _draw_coefficients(draws, 2 * prior.half_freedom, random)
-    weight = coefficient * design.scale[columns] * design.gain[point, None]
-    basal = (target.basal[point] * residual(coefficient)).sum(axis=1) - (weight * design.centre[columns]).sum(
-        axis=1
+    coefficient = (
+        _draw_coefficients(draws, 2 * prior.half_freedom, random) if round_.final else draws.coefficient
     )
-    return {
+    chosen = design.columns[
+        point[:, None], :, columns
+    ]  # (draws, slots, rows); an empty slot's coefficient is 0
+    residual = target.response[point] - (coefficient[:, None].astype(np.float32) @ chosen)[:, 0]
+    found = {
         "probability": posterior.probability,
-        "mc_error": posterior.mc_error,
         "sign": posterior.sign.astype(np.float32),
+        "visits": draws.state[:, :2].astype(np.int8),
+    }
+    if not round_.final:
+        return {**found, "residuals": target.project(point, residual).astype(np.float32)}
+
+    weight = coefficient * design.scale[columns] * design.gain[point, None]
+    basal = (target.basal[point] * residual).sum(axis=1) - (weight * design.centre[columns]).sum(axis=1)
+    return {
+        **found,
+        "mc_error": posterior.mc_error,
         "effect": posterior.effect.astype(np.float32),
         "sweeps": np.array(posterior.sweeps),
-        "visits": draws.state[:, :2].astype(np.int8),
-        "residuals": target.project(point, residual(draws.coefficient)).astype(np.float32),
         "column": columns.astype(np.int32),
         "weight": (target.spread * weight).astype(np.float32),
         "basal": (target.centre + target.spread * basal).astype(np.float32),
