@@ -11,13 +11,16 @@ _HOMES = {
     "Network": "api.network",
     "RunError": "errors",
     "check": "api.check",
+    "compare": "api.compare",
     "demo": "api.demo",
     "infer": "api.infer",
     "load": "api.network",
+    "predict": "api.predict",
     "read": "io",
     "robustness": "api.robustness",
     "score": "api.score",
     "simulate": "api.simulate",
+    "suggest": "api.suggest",
 }
 __all__ = list(_HOMES)
 
