@@ -46,7 +46,7 @@ class Dataset:
     is_input: np.ndarray  # (genes,) a measured driver, never a target
     scale: Literal["linear", "log2"] = "linear"  # of `values`; counts arrive normalised, as log2
     levels: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # of each discrete gene
-    # regulator, target, log_odds (added to the prior log odds; +inf required, -inf forbidden), sign (-1, 0, 1)
+    # regulator, target, log_odds (a shift of the prior; +inf required, -inf forbidden), sign (-1, 0, 1)
     prior: pd.DataFrame = field(default_factory=no_prior)
     left_out: Mapping[str, str] = field(default_factory=dict)  # genes that are not in `genes`, and why
     detected: Mapping[str, Any] = field(default_factory=dict)  # what the reader decided, fit for JSON
@@ -75,8 +75,8 @@ class Dataset:
         """Fill in defaults and sort. `values` has samples in rows; the other arrays follow its order."""
         names = [str(name) for name in values.columns]
         columns = sorted(range(len(names)), key=names.__getitem__)
-        matrix = values.to_numpy(float)[:, columns]
-        marks = np.zeros(matrix.shape, np.int8) if perturbed is None else perturbed[:, columns]
+        matrix = np.take(values.to_numpy(), columns, axis=1).astype(float)
+        marks = np.zeros(matrix.shape, np.int8) if perturbed is None else np.take(perturbed, columns, axis=1)
         inputs = np.zeros(len(names), bool) if is_input is None else is_input[columns]
         regulators = np.ones(len(names), bool) if is_regulator is None else is_regulator[columns] | inputs
 
