@@ -1,22 +1,22 @@
 """From a `Table` and its design to a `Dataset` on a scale that the methods can use."""
 
-import re
 from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from genewire.dataset import Dataset, Perturbation
+from genewire.dataset import Dataset
 from genewire.errors import InputError, some
 from genewire.io import counts
 from genewire.io.batch import remove_batches
-from genewire.io.columns import PERTURBATIONS
-from genewire.io.design import NOTHING, read_design
+from genewire.io.design import read_design
 from genewire.io.names import check_genes, match
-from genewire.io.numbers import is_blank, loose_number
+from genewire.io.numbers import loose_number
 from genewire.io.options import Findings, Options
-from genewire.io.scale import FEWEST_COUNTED, guess_scale, integer_levels
+from genewire.io.perturbations import mark_perturbations
+from genewire.io.scale import FEWEST_COUNTED, guess_scale, integer_levels, unlogged_counts
 from genewire.io.selection import drop_flat, find_genes
 from genewire.io.series import share_starts
 from genewire.io.table import LARGEST, Table
@@ -28,7 +28,8 @@ def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
     table = _without_empty_samples(table, findings)
     if len(table.values) < 2:
         raise InputError(
-            f"{table.source}: it holds {'a single' if len(table.values) else 'no'} sample, and a network needs many. "
+            f"{table.source}: it holds {'a single' if len(table.values) else 'no'} sample, "
+            "and a network needs many. "
             "Give a table of all samples, or a folder with a file of counts for each."
         )
     table = _with_inputs(table, options)
@@ -52,9 +53,16 @@ def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
         levels |= _code_levels(values, genes, ~genes.isin(list(levels)), table.genes_in == "columns")
     measured = ~is_input & ~genes.isin(list(levels))
     if scale == "auto":
-        by_name = np.argsort(genes[measured].to_numpy(str))
-        scale = guess_scale(values, np.flatnonzero(measured)[by_name]) if measured.any() else "discrete"
-        _state_scale(scale, values, measured, findings)
+        scale = _find_scale(values, genes, measured, findings)
+        if scale == "log2" and (raw := unlogged_counts(table.values[:, measured])) is not None:
+            values[:, measured], scale = raw[rows], "counts"
+            findings.say(
+                "The file holds log(count + 1) of raw counts. To use it as it is, give --scale log2."
+            )
+        elif scale == "log2":
+            findings.say(
+                "The values look like logarithms, and are taken as log2. If not, use --scale linear."
+            )
     findings.detected["scale"] = scale
     if coded := [gene for gene in levels if gene not in table.levels]:
         findings.say(
@@ -63,19 +71,13 @@ def assemble(table: Table, options: Options, findings: Findings) -> Dataset:
 
     kept = np.ones(len(genes), bool)
     if scale == "counts":
-        for sample, gene in (
-            np.argwhere((values < 0) & measured)[:1] if np.fmin.reduce(values, None) < 0 else ()
-        ):
-            raise InputError(
-                f"{design.index[sample]}, gene {genes[gene]}: {values[sample, gene]:g} is not a count. "
-                "Use --scale log2 if the values are logarithms."
-            )
+        _refuse_negative(values, measured, design.index, genes)
         kept = counts.is_expressed(values) | ~measured
         values = values[:, kept]
     data = Dataset.build(
         pd.DataFrame(values, columns=genes[kept], copy=False),
         design,
-        perturbed=_perturbations(design, table, genes[kept]),
+        perturbed=mark_perturbations(design, table, genes[kept]),
         is_input=is_input[kept],
         scale="log2" if scale in ("log2", "counts") else "linear",
         levels=levels,
@@ -102,7 +104,7 @@ def _with_inputs(table: Table, options: Options) -> Table:
     titles = list(
         match([name for name in options.inputs if name not in table.genes], list(table.annotations)).values()
     )
-    columns = []
+    columns: list[list[Any]] = []
     for title in titles:
         cells = table.annotations[title]
         columns.append([SWITCH.get(cell.lower(), loose_number(cell)) for cell in cells])
@@ -132,42 +134,23 @@ def _code_levels(
     return levels
 
 
-def _state_scale(scale: str, values: np.ndarray, measured: np.ndarray, findings: Findings) -> None:
-    if scale == "log2":
-        findings.say("The values look like logarithms, and are taken as log2. If not, use --scale linear.")
-    elif scale == "linear" and measured.sum() < FEWEST_COUNTED and not (values[:, measured] % 1 > 0).any():
+def _refuse_negative(values: np.ndarray, counted: np.ndarray, places: pd.Index, genes: pd.Index) -> None:
+    if np.fmin.reduce(values, None) < 0 and len(negative := np.argwhere((values < 0) & counted)):
+        sample, gene = negative[0]
+        raise InputError(
+            f"{places[sample]}, gene {genes[gene]}: {values[sample, gene]:g} is not a count. "
+            "Use --scale log2 if the values are logarithms."
+        )
+
+
+def _find_scale(values: np.ndarray, genes: pd.Index, measured: np.ndarray, findings: Findings) -> str:
+    if not measured.any():
+        return "discrete"
+    scale = guess_scale(values, np.flatnonzero(measured)[np.argsort(genes[measured].to_numpy(str))])
+    if scale == "linear" and measured.sum() < FEWEST_COUNTED and not (values[:, measured] % 1 > 0).any():
         findings.say(
-            "The values are whole numbers, but of too few genes to tell sequencing depth from regulation, so they "
+            "The values are whole numbers, but of too few genes to tell sequencing depth from "
+            "regulation, so they "
             "are taken as they are. To normalise them anyway, use --scale counts."
         )
-
-
-def _perturbations(design: pd.DataFrame, table: Table, kept: pd.Index) -> np.ndarray:
-    marks = np.zeros((len(design), len(kept)), np.int8)
-    present = set(table.genes)
-    for kind in PERTURBATIONS:
-        listed = {
-            cell: [cell] if cell in present else [name.strip() for name in re.split("[;,]", cell)]
-            for cell in design[kind].unique()
-        }
-        found = match(
-            (name for names in listed.values() for name in names if name), table.genes, table.aliases
-        )
-        for cell, names in listed.items():
-            rows = np.flatnonzero(design[kind] == cell)
-            place = f"{design.index[rows[0]]}, column {kind}"
-            if unknown := [
-                n for n in names if n not in found and not NOTHING.fullmatch(n) and not is_blank(n)
-            ]:
-                raise InputError(
-                    f"{place}: '{unknown[0]}' is not a gene of the table ({some(table.genes, 3)}). "
-                    "Name genes as the table does, joined by ';', or leave the cell empty."
-                )
-            columns = kept.get_indexer([found[name] for name in names if name in found])
-            cells = np.ix_(rows, columns[columns >= 0])
-            if marks[cells].any():
-                raise InputError(
-                    f"{place}: {cell} is also perturbed in another way in this sample. Keep one."
-                )
-            marks[cells] = Perturbation[kind.upper()]
-    return marks
+    return scale

@@ -27,7 +27,8 @@ def remove_batches(data: Dataset, findings: Findings) -> Dataset:
         findings.say(f"The differences between the {batches.shape[1]} batches were removed from each gene.")
     if separable < batches.shape[1] - 1:
         findings.say(
-            f"Batch is {'partly ' * bool(separable)}confounded with time or condition. What cannot be told apart "
+            f"Batch is {'partly ' * bool(separable)}confounded with time or condition. "
+            "What cannot be told apart "
             "was left in, and edges may reflect it."
         )
     values = data.values[:, genes]

@@ -10,8 +10,8 @@ UNIT_WORDS = "s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|w|wks?|wee
 SPELLINGS = {
     "sample": "samples?(id|name)?|condname",
     "series": "series|conditions?|timeseries|timecourse",
-    "time": f"(sampling|collection|harvest|elapsed|pert)?(times?|timepoints?|timept)(in)?({UNIT_WORDS}|zt|hpi)?"
-    "|hours?|hrs|minutes?|mins|days?|weeks?|seconds",
+    "time": f"(sampling|collection|harvest|elapsed|pert)?(times?|timepoints?|timept)"
+    f"(in)?({UNIT_WORDS}|zt|hpi)?|hours?|minutes?|days?|weeks?|seconds",
     "replicate": "(bio|biological)?(replicates?|rep)(id|no|number)?",
     "stimulus": "stimulus|stimuli",
     "batch": "(sequencing|seq)?batch(id|no|number)?",
@@ -21,7 +21,7 @@ SPELLINGS = {
     "intervention": "interventions?",
 }
 PERTURBATIONS = ("knockout", "knockdown", "overexpression", "intervention")
-SHORT_TIME = "t|tp|zt|ct|h|hr|min|[hdm]p[ift]|zeit(punkt)?|temps|tiempo|tempo"  # some are also genes
+SHORT_TIME = "t|tp|zt|ct|h|hrs?|mins?|[hdm]p[ift]|zeit(punkt)?|temps|tiempo|tempo"  # some are also genes
 GROUPS = "treatment|treatedwith|genotype|group|strain|cellline|celltype|tissue|experiment"
 SAMPLE_SHEET = "(?i)sample|design|meta|coldata|pheno"  # as a worksheet: prefer one that is named so
 SAMPLE_LABELS = SPELLINGS["sample"] + "|cells?(id)?|barcodes?|run|library|patient(id)?|subject(id)?|array|obs"

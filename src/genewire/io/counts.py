@@ -54,7 +54,8 @@ def normalise(data: Dataset, source: str, findings: Findings) -> Dataset:
     silent = sum(reason == "not expressed" for reason in data.left_out.values())
     findings.detected["depth_range"] = round(float(factors.max() / factors.min()), 2)
     findings.say(
-        f"The values are counts. They were normalised for depth, which varies {factors.max() / factors.min():.1f}-fold, "
+        "The values are counts. They were normalised for depth, "
+        f"which varies {factors.max() / factors.min():.1f}-fold, "
         f"and put on a log2 scale. {silent:,} genes with too few reads were left out."
     )
     return replace(data, values=values)

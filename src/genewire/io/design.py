@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from genewire.errors import InputError, some
-from genewire.io.columns import GROUPS, PERTURBATIONS, SHORT_TIME, roles, spelled
+from genewire.io.columns import GROUPS, PERTURBATIONS, SHORT_TIME, design_columns, roles, spelled
 from genewire.io.numbers import is_blank, loose_number
 from genewire.io.options import Findings, Options
 from genewire.io.table import Table
@@ -35,7 +35,8 @@ def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFr
         if title not in options.inputs and not any(title in c for c in found.values())
     ]
     if not found["time"] and options.time_column is None:
-        found["time"] = _other_time_column(notes[spare], source, table.incidental, findings)
+        unknown = [title for title in spare if title not in design_columns(spare, options)]
+        found["time"] = _other_time_column(notes[unknown], source, table.incidental, findings)
 
     design = pd.DataFrame({"sample": table.names or ""}, notes.index)
     for role in ("series", "replicate", "stimulus", "batch", *PERTURBATIONS):
@@ -142,7 +143,8 @@ def _check_times(design: pd.DataFrame, place: str, incidental: bool, findings: F
         )
     raise InputError(
         f"{place}: each series ({some(design['series'].unique(), 3)}) has a single time point. "
-        "Name the column that follows a culture through time with --series-column (none, if there is one series)."
+        "Name the column that follows a culture through time with --series-column (none, "
+        "if there is one series)."
     )
 
 

@@ -17,7 +17,8 @@ SPELLINGS = {
     "|from|gene1|genea|node1|parent",
     "target": "targets?(gene|id|name|genesymbol)?|to|gene2|geneb|node2|child",
     "sign": "sign|mor|mode|regulation|direction",
-    "status": "status|constraint|rule|kind|type|interaction",
+    "status": "status|constraint|rule",
+    "kind": "kind|type|interaction|effecttype",
     "score": "score|weight|edgeweight|importance|confidence|strength|value",
 }
 MEASURES = [
@@ -89,7 +90,7 @@ def _is_matrix(grid: Grid) -> bool:
     if len(grid.header) < 2 or not len(grid) or _names_third_column(grid.header):
         return False
     numbers = [loose_number(cell) is not None for cell in grid.glimpse([1])[:, 0]]
-    return np.mean(numbers) > 0.5 and (not grid.header[0] or loose_number(grid.header[1]) is None)
+    return 2 * sum(numbers) > len(numbers) and (not grid.header[0] or loose_number(grid.header[1]) is None)
 
 
 def _named(titles: list[str]) -> dict[str, int]:
@@ -108,10 +109,12 @@ def _from_list(grid: Grid, columns: dict[str, int]) -> pd.DataFrame:
     for row in np.flatnonzero((names == "").any(1))[:1]:
         raise InputError(f"{grid.place(row)}: an edge needs a regulator and a target. Complete or remove it.")
     edges = pd.DataFrame(names, columns=["regulator", "target"], dtype=object)
-    for name in (name for name in ("sign", "status", "score", "required", "forbidden") if name in columns):
+    for name in (
+        name for name in ("sign", "kind", "status", "score", "required", "forbidden") if name in columns
+    ):
         _add_column(edges, grid, name, columns[name])
-    for name in (name for name in MEASURES if name in columns):
-        edges[name] = only_numbers(grid, [columns[name]], rows, "auto")[:, 0]
+    for measure in (name for name in MEASURES if name in columns):
+        edges[measure] = only_numbers(grid, [columns[measure]], rows, "auto")[:, 0]
     is_dream = (
         "score" in edges and not grid.header[columns["score"]] and edges["score"].dropna().isin([0, 1]).all()
     )
@@ -138,11 +141,11 @@ def _add_column(edges: pd.DataFrame, grid: Grid, name: str, column: int) -> None
             edges["score"] = np.nan
             edges.loc[rows, "score"] = only_numbers(grid, [column], rows, "auto")[:, 0]
             _split_sign(edges)
-    elif name == "sign" or (is_status.any() and name == "status"):
+    elif name in ("sign", "status") or (name == "kind" and is_status.any()):
         odd = ~is_status & ~is_sign & ~cells.map(is_blank)
         cause = "is not +, - or empty" if name == "sign" else "is not required, forbidden or empty"
         refuse_cells(grid, odd.to_numpy()[:, None], [column], range(len(grid)), cause)
-    signs = cells.map(SIGNS).where(is_sign, "")
+    signs = cells.map(SIGNS).where(is_sign & ((name == "sign") | ~cells.str.contains(r"\d")), "")
     if name == "sign" or (signs != "").any():
         edges["sign"] = signs.where(signs != "", edges.get("sign", ""))
 

@@ -29,7 +29,8 @@ def read_worksheet(path: Path, worksheet: str | None) -> tuple[str, list[str]]:
             rows = sheets[name].to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, zlib.error) as error:
         raise InputError(
-            f"{path}: cannot read it as a workbook ({error}). Unpack it if it is an archive, or save it again."
+            f"{path}: cannot read it as a workbook ({error}). Unpack it if it is an archive, "
+            "or save it again."
         ) from None
     return f"{path}, worksheet {name}", ["\t".join(map(as_text, row)) for row in rows]
 

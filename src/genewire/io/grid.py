@@ -18,7 +18,7 @@ from genewire.io.numbers import as_text, decimal_mark, to_numbers
 Positions = Sequence[int] | np.ndarray
 BLOCK = 500_000  # cells parsed at a time
 GLIMPSE = 20_000  # cells that decisions about a whole table look at
-FOOTER = re.compile(r"(?i)#|(grand )?(totals?|sum|mean|average):?(\t|$)|[^\t]*\S \S[^\t]*\t*$")
+FOOTER = re.compile(r"(?i)# |(grand )?(totals?|sum|mean|average):?(\t|$)|[^\t]*\S \S[^\t]*\t*$")
 
 
 class Grid(ABC):
@@ -48,7 +48,7 @@ class Grid(ABC):
         most = max(8, GLIMPSE // max(len(columns), 1))
         return self.text(columns, np.unique(np.linspace(0, len(self) - 1, min(most, len(self))).astype(int)))
 
-    def place(self, row: int) -> str:
+    def place(self, row: int | np.integer) -> str:
         return f"{self.source}, {self.row_word} {self.lines[row]}"
 
     def frame(self, columns: Positions | None = None) -> pd.DataFrame:
@@ -144,7 +144,7 @@ class TextGrid(Grid):
         lines = [self.rows[row] for row in rows]
         for kind in (np.int64, float):
             try:
-                return np.loadtxt(lines, kind, comments=None, delimiter="\t", usecols=columns, ndmin=2)
+                return np.loadtxt(lines, kind, comments=None, delimiter="\t", usecols=list(columns), ndmin=2)
             except ValueError:
                 continue
         return None

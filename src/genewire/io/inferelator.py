@@ -14,7 +14,8 @@ def is_chained(sheet: pd.DataFrame) -> bool:
 
 def unchain(sheet: pd.DataFrame) -> pd.DataFrame:
     """Columns sample, series and time. Each chain is a series, named after its last sample."""
-    places, steps = {}, {}
+    places: dict[str, str] = {}
+    steps: dict[str, tuple[str, float]] = {}  # the sample before, and the time since
     for place, (name, previous, gap) in zip(sheet.index, sheet[CHAIN].to_numpy(), strict=True):
         places[name] = place
         if not is_blank(previous):

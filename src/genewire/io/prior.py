@@ -44,7 +44,8 @@ def read_prior(source: Any, data: Dataset, aliases: Mapping[str, str], findings:
     named = edges["regulator"] + " -> " + edges["target"]
     if len(impossible := named[~possible & (prior["log_odds"] == np.inf)]):
         raise InputError(
-            f"{label}: {some(impossible)} cannot be required: an edge goes from an allowed regulator to another "
+            f"{label}: {some(impossible)} cannot be required: "
+            "an edge goes from an allowed regulator to another "
             "gene that is kept and is no input. Change the prior, or the choice of genes."
         )
     if not possible.any() and (prior["log_odds"] > -np.inf).any():

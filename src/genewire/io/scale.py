@@ -51,6 +51,19 @@ def guess_scale(values: np.ndarray, genes: np.ndarray) -> str:
     return "log2" if level > 3 and wobble < 0.25 * level and _stays_off_zero(some[:, upper]) else "linear"
 
 
+def unlogged_counts(values: np.ndarray) -> np.ndarray | None:
+    """The counts, if these values are log(count + 1), and so still depend on sequencing depth."""
+    if values.shape[1] < FEWEST_COUNTED or np.fmin.reduce(values, None) < 0:
+        return None
+    some = values[:, :: max(1, values.size // 500_000)].ravel()
+    for base in (2, np.e, 10):
+        counts = base ** some[(some > 0) & (some < LARGEST_LOG) & (some % 1 > 0)] - 1
+        least = np.sort(counts)[: max(50, len(counts) // 10)]  # where rounded logs still tell
+        if len(least) >= 50 and least[-1] < 1e5 and (np.abs(least - least.round()) < 0.02).mean() > 0.95:
+            return np.round(base**values - 1) if least[0] > 0.5 else None
+    return None
+
+
 def _stays_off_zero(values: np.ndarray) -> bool:
     return bool(np.median(np.nanmin(values, 0) / np.nanmax(values, 0).clip(1e-9)) > 0.4)
 

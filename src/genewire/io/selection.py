@@ -20,12 +20,14 @@ def find_genes(
     missing = [name for name in wanted if name not in found]
     if not found or (missing and option == "inputs"):
         raise InputError(
-            f"--{option}: {len(found)} of its {len(wanted)} names are in the table. Not found: {some(missing)}. "
+            f"--{option}: {len(found)} of its {len(wanted)} names are in the table. Not found: "
+            f"{some(missing)}. "
             f"The table has {some(known)}. Use the same kind of identifier in both."
         )
     if missing:
         findings.say(
-            f"--{option}: {len(missing):,} of {len(wanted):,} names are not in the table: {some(missing, 3)}. "
+            f"--{option}: {len(missing):,} of {len(wanted):,} names are not in the table: "
+            f"{some(missing, 3)}. "
             f"The table has {some(known, 3)}."
         )
     if loose := [f"{name} = {gene}" for name, gene in found.items() if name != gene]:
@@ -74,8 +76,10 @@ def select(data: Dataset, options: Options, aliases: Mapping[str, str], findings
     if len(data.genes) < 2 or not data.is_regulator.any() or data.is_input.all():
         left_out = some(f"{gene} ({why})" for gene, why in data.left_out.items()) or "none"
         raise InputError(
-            f"{findings.detected.get('source', 'The data')}: a network needs a regulator and another gene that both "
-            f"vary, but there remain: {some(data.genes) or 'none'}. Left out: {left_out}. Check the table and the lists."
+            f"{findings.detected.get('source', 'The data')}: "
+            "a network needs a regulator and another gene that both "
+            f"vary, but there remain: {some(data.genes) or 'none'}. Left out: {left_out}. "
+            "Check the table and the lists."
         )
     if options.prior is not None:
         data = replace(data, prior=read_prior(options.prior, data, aliases, findings))

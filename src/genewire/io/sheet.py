@@ -92,7 +92,8 @@ def _merge_lanes(sheet: pd.DataFrame, naming: str, options: Options) -> pd.DataF
     sheet = sheet[~sheet.duplicated([naming, *design, *series])]
     if (clash := sheet.duplicated([naming, *series])).any():
         raise InputError(
-            f"{sheet.index[clash][0]}: the sample {sheet[naming][clash].iloc[0]} is listed again, with another "
+            f"{sheet.index[clash][0]}: the sample {sheet[naming][clash].iloc[0]} is listed again, "
+            "with another "
             f"{' or '.join(title for title in design if title not in series)}. Keep one of its rows."
         )
     return sheet

@@ -35,7 +35,7 @@ def about(names: list[str], source: str, fields: Mapping[str, list[str]] | None 
 def refuse_cells(grid: Grid, bad: np.ndarray, columns: Positions, rows: Positions, cause: str) -> None:
     """Stop at the first cell marked in `bad`, which is (rows, columns)."""
     if bad.any():
-        i, j = np.unravel_index(bad.argmax(), bad.shape)
+        i, j = divmod(int(bad.argmax()), bad.shape[1])
         more = f" ({bad.sum() - 1:,} more cells are like it)" if bad.sum() > 1 else ""
         raise InputError(
             f"{grid.place(rows[i])}, column {grid.header[columns[j]] or columns[j] + 1}: "

@@ -74,7 +74,7 @@ def _join(files: Sequence[Path], source: str, options: Options, findings: Findin
         raise InputError(f"{source}: the folder is empty. Give a table, or a folder with a file per sample.")
     first = read_table(files[0], options, ([], []), findings)
     limits.check_shape(len(files), len(first.genes), source)
-    rows = []
+    rows: list[np.ndarray] = []
     for file in files:
         table = read_table(file, options, ([], []), findings) if rows else first
         if len(table.values) != 1:

@@ -25,8 +25,10 @@ def read(lines: Lines, options: Options, findings: Findings) -> Table:
     grid = TextGrid(lines, line + 1)
     if (len(grid) - note_rows, len(grid.header) - 1 - note_columns) != (genes, samples):
         raise InputError(
-            f"{lines.source}, line {line + 1}: it promises {genes} genes and {samples} samples, but the table has "
-            f"{len(grid) - note_rows} and {len(grid.header) - 1 - note_columns}. Check that the file is complete."
+            f"{lines.source}, line {line + 1}: it promises {genes} genes and {samples} samples, "
+            "but the table has "
+            f"{len(grid) - note_rows} and {len(grid.header) - 1 - note_columns}. "
+            "Check that the file is complete."
         )
     columns = list(range(len(grid.header)))
     table = read_genes_in_rows(

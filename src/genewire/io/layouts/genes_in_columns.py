@@ -20,7 +20,7 @@ MOST_LEVELS = 30
 
 def read_genes_in_columns(grid: Grid, columns: list[int], options: Options, findings: Findings) -> Table:
     limits.check_shape(len(grid), len(columns), grid.source)
-    design = set(design_columns(grid.header, options))
+    design = set(design_columns(grid.header, options)) - _rep_genes(grid)
     naming = _naming_column(grid, columns, options)
     columns = [j for j in columns if j != naming and (grid.header[j] or any(grid.column(j)))]
     notes = [j for j in columns if grid.header[j] in design]
@@ -65,6 +65,15 @@ def read_genes_in_columns(grid: Grid, columns: list[int], options: Options, find
     names = None if naming is None else grid.column(naming)
     values = values if len(kept) == len(measured) else values[:, kept]
     return Table(grid.source, layout, values, genes, annotations, names, levels, genes_in="columns")
+
+
+def _rep_genes(grid: Grid) -> set[str]:
+    """`Rep` is also a gene: it numbers replicates only with small whole numbers, or letters."""
+    columns = {title: grid.column(grid.header.index(title)) for title in spelled("rep", grid.header)}
+    numbers = {
+        title: np.array([loose_number(cell) for cell in cells], float) for title, cells in columns.items()
+    }
+    return {title for title, found in numbers.items() if ((found % 1 > 0) | (found > len(grid))).any()}
 
 
 def _naming_column(grid: Grid, columns: list[int], options: Options) -> int | None:

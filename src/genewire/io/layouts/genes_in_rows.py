@@ -29,7 +29,8 @@ def read_genes_in_rows(
     samples = sorted(set(columns) - set(notes))
     if not samples:
         raise InputError(
-            f"{grid.source}: no column holds expression values. If this is a sample sheet, give it with --samples."
+            f"{grid.source}: no column holds expression values. If this is a sample sheet, "
+            "give it with --samples."
         )
     limits.check_shape(len(samples), len(grid), grid.source)
     if unnamed := [j + 1 for j in samples if not grid.header[j]]:
@@ -43,6 +44,8 @@ def read_genes_in_rows(
     first, labels = grid.column(notes[0]), grid.column(naming)
 
     described = {*first[:note_rows], *design_columns(first[:20] + first[-20:], options)}
+    if described == set(spelled("rep", described)):  # on its own, this is the gene
+        described = set()
     fields = {
         name: grid.text(samples, [row])[0].tolist() for row, name in enumerate(first) if name in described
     }

@@ -23,8 +23,10 @@ def read(lines: Lines, options: Options, findings: Findings) -> Table:
     if not len(grid):
         files = [row[-1].split("/")[-1] for row in notes.values() if row[0] == "!Series_supplementary_file"]
         raise InputError(
-            f"{lines.source}: the series matrix describes {len(grid.header) - 1} samples, but its table is empty, "
-            f"as GEO leaves it for sequencing. Use the series' supplementary counts{': ' * bool(files)}{some(files)}."
+            f"{lines.source}: the series matrix describes {len(grid.header) - 1} samples, "
+            "but its table is empty, "
+            "as GEO leaves it for sequencing. "
+            f"Use the series' supplementary counts{': ' * bool(files)}{some(files)}."
         )
     table = read_genes_in_rows(grid, list(range(len(grid.header))), options, findings, note_columns=0)
     names = grid.header[1:]

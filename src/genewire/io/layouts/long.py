@@ -13,7 +13,10 @@ from genewire.io.table import Table, only_numbers
 
 GENES = GENE_LABELS + "|target(name|gene)?|detector(name)?|assay(name)?|variable"
 CYCLES = "(mean|d|dd|delta|deltadelta|δ|δδ)?c[qtpт](mean|value)?"
-VALUES = "values?|(gene|relative|normali[sz]ed|log2?)?(expression|expr|counts?|tpm|fpkm|rpkm|cpm)|abundance|level|intensity|signal|rq"
+VALUES = (
+    "values?|abundance|level|intensity|signal|rq"
+    "|(gene|relative|normali[sz]ed|log2?)?(expression|expr|counts?|tpm|fpkm|rpkm|cpm)"
+)
 WELLS = "well|pos|position|wellposition"
 
 
