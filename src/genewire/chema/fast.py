@@ -11,7 +11,7 @@ from genewire.chema.model import SPREAD, WEIGHT, Estimate, Prior, Regression
 from genewire.chema.sampling import weigh
 
 _FREEDOM = 5
-_SCREENING_POINTS = 64
+_FEWEST_POINTS = 64
 _MOST_POINTS = 250_000  # held at once
 
 
@@ -23,17 +23,19 @@ def fast_evidence(
     draws: int,
     log_prior: np.ndarray | None = None,
 ) -> Estimate:
-    """The evidence of the models `terms` (models, size), in rounds that double up to `draws` points.
+    """The evidence of the models `terms` (models, size), from a last round of `draws` points.
 
-    Given the models' `log_prior`, those too improbable to matter in an average keep an early, rough estimate.
+    Given the models' `log_prior`, the rounds start small and double, and a model stops once its error no
+    longer matters to their average.
     """
     (models, size), samples = terms.shape, len(regression.level)
     guess, width = prior.start(size, samples)
+    guess[:size] += math.log(max(1, math.sqrt(prior.nu) / 2))  # where a vague prior has its mass
     centre, covariance = np.tile(guess, (models, 1)), np.tile(np.diag(width**2), (models, 1, 1))
     found = Estimate(np.zeros(models), np.zeros(models), np.zeros((models, 2 * size + 2)))
-    rounds = [draws >> halvings for halvings in range(draws.bit_length(), -1, -1)]
+    rounds = [draws >> halvings for halvings in range((draws // _FEWEST_POINTS).bit_length() - 1, -1, -1)]
     active = np.arange(models)
-    for count in [_SCREENING_POINTS, *(count for count in rounds if count >= 2 * _SCREENING_POINTS)]:
+    for count in [draws] * 4 if log_prior is None else rounds:
         for chosen in np.array_split(active, min(len(active), 1 + len(active) * count // _MOST_POINTS)):
             coordinates, proposal = _propose(centre[chosen], covariance[chosen], count, rng)
             records = weigh(regression, terms[chosen], prior, coordinates, rng)
@@ -44,9 +46,9 @@ def fast_evidence(
         if log_prior is not None:
             # An estimate that rests on a few points may be far too low, the more so the more data there is.
             score = found.log_evidence + log_prior
-            hope = score + found.error * (4 + samples / 8 * found.error)
-            active = np.flatnonzero(hope > np.logaddexp.reduce(score) - math.log(2e5 / min(count, 2048)))
-            active = np.union1d(active, score.argmax())
+            hope = score + found.error * (2 + samples / 12 * found.error**2)
+            doubt = np.exp(np.minimum(hope - np.logaddexp.reduce(score), 0)) * found.error
+            active = np.union1d(np.flatnonzero(doubt > 2 / draws), score.argmax())
     return found
 
 

@@ -14,7 +14,7 @@ from genewire.jit import kernel
 
 _LOG_2PI = math.log(2 * math.pi)
 _GRAM, _PRECISION, _FACTOR, _COVARIANCE = range(4)  # the work matrices
-_CROSS, _PULL, _WHITE, _RATE = range(4)  # the work vectors
+_PULL, _WHITE, _RATE = range(3)  # the work vectors
 
 # Gauss-Legendre on (0, 1), crowded towards 1, where a correlation matrix may be nearly singular.
 _ROOTS, _MASSES = np.polynomial.legendre.leggauss(8)
@@ -163,15 +163,18 @@ def _workspace(gradient: np.ndarray, level: np.ndarray, size: int) -> tuple:
     for t in range(len(level)):
         columns[0, t], columns[size + 1, t] = -level[t], gradient[t]
     rates = size + 1
-    return columns, np.empty((4, rates, rates)), np.empty((4, rates)), np.empty(rates, np.int64)
+    return columns, np.empty((4, rates + 1, rates + 1)), np.empty((3, rates)), np.empty(rates, np.int64)
 
 
 @kernel
-def _dot(columns: np.ndarray, i: int, j: int) -> float:
-    total = 0.0
-    for t in range(columns.shape[1]):
-        total += columns[i, t] * columns[j, t]
-    return total
+def _cross_products(columns: np.ndarray, products: np.ndarray) -> None:
+    for i in range(len(columns)):
+        for j in range(i + 1):
+            total = 0.0
+            for t in range(columns.shape[1]):
+                total += columns[i, t] * columns[j, t]
+            products[i, j] = products[j, i] = total
+        products[i, i] *= 1 + 1e-10  # keeps equal columns apart
 
 
 @kernel
@@ -187,7 +190,7 @@ def _weigh(
     """Fill `record` for the likelihood to the power `heat`, and return the log weight."""
     columns, matrices, vectors, order = work
     g_prior, nu, spread, shape, scale = prior[0], prior[1], prior[2], prior[3], prior[4]
-    size, rates, samples = len(terms), len(terms) + 1, columns.shape[1]
+    size, rates, samples = len(terms), len(terms) + 1, regulators.shape[1]
     density, jacobian = prior[5], 0.0
     record[WEIGHT] = -np.inf
 
@@ -207,16 +210,12 @@ def _weigh(
         jacobian += point[rates]
 
     # Given these, the exponent is -(V' precision V - 2 pull' V + misfit) / (2 noise) in the rates V.
-    squares = _dot(columns, rates, rates)
+    _cross_products(columns, matrices[_GRAM])
+    squares = matrices[_GRAM, rates, rates]
     misfit = heat * squares
     for i in range(rates):
         order[i] = i
-        vectors[_CROSS, i] = _dot(columns, i, rates)
-        for j in range(i + 1):
-            product = _dot(columns, i, j) * (1 + 1e-10 * (i == j))
-            matrices[_GRAM, i, j] = matrices[_GRAM, j, i] = product
-    for i in range(rates):
-        vectors[_PULL, i] = heat * vectors[_CROSS, i]
+        vectors[_PULL, i] = heat * matrices[_GRAM, rates, i]
         for j in range(rates):
             belief = matrices[_GRAM, i, j] / samples if g_prior else (i == j) / spread
             matrices[_PRECISION, i, j] = heat * matrices[_GRAM, i, j] + belief
@@ -242,7 +241,7 @@ def _weigh(
 
     distance = 0.0
     for i in range(rates):
-        squares -= 2 * record[i] * vectors[_CROSS, i]
+        squares -= 2 * record[i] * matrices[_GRAM, rates, i]
         for j in range(rates):
             squares += record[i] * matrices[_GRAM, i, j] * record[j]
             belief = matrices[_GRAM, i, j] / samples if g_prior else (i == j) / spread
