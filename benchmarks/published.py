@@ -44,9 +44,7 @@ def chib() -> None:
     slow, slow_seconds = timed(ichema, CLOCKS[0], evidence="chib", draws=LONG_CHIB)
     both = fast.edges.merge(slow.edges, on=["regulator", "target"])
     gap = (both["probability_x"] - both["probability_y"]).abs()
-    print(
-        f"fast against Chib: edge probabilities differ by {gap.mean():.4f} on average, {gap.max():.4f} at most"
-    )
+    print(f"fast and Chib: edge probabilities differ by {gap.mean():.4f} (mean), {gap.max():.4f} (most)")
     print(
         f"  {fast_seconds:.2f} s against {slow_seconds:.0f} s: {slow_seconds / fast_seconds:.0f} times faster"
     )
@@ -114,9 +112,7 @@ def simulator() -> None:
         ("genewire", seconds, SIZE * amounts.mean()),
         ("libroadrunner", peer_seconds, np.mean(counts)),
     ]:
-        print(
-            f"  {name}: {fired / spent / 1e6:.2f} million a second; {mean:.1f} molecules of a species on average"
-        )
+        print(f"  {name}: {fired / spent / 1e6:.2f} million a second; {mean:.1f} molecules per species")
     print(f"  {peer_seconds / seconds:.1f} times faster")
 
 

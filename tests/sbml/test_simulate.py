@@ -44,8 +44,10 @@ def test_published_models_match_roadrunner_and_their_own_limit(shared, name):
     "law",
     [
         "abs(cos(time)) + tan(time / 9) + sinh(X / 9) / cosh(X) + exp(-time) * ln(2 + X) + log10(3 + time)",
-        "sqrt(X) + root(3, time + 1) + log(2, 4 + X) + pi * exponentiale + ceil(time + 0.5) - floor(time / 2)",
-        "piecewise(1, time < 1 || time >= 4, 2, xor(time > 2, time <= 3), 3) + piecewise(1, !(k == 2 && k != 3), 0)",
+        "sqrt(X) + root(3, time + 1) + log(2, 4 + X) + pi * exponentiale + ceil(time + 0.5)",
+        "3 + floor(time / 2) - X^-2",
+        "piecewise(1, time < 1 || time >= 4, 2, xor(time > 2, time <= 3), 3)",
+        "piecewise(1, !(k == 2 && k != 3), 0)",
     ],
 )
 def test_mathematics_matches_roadrunner(write_model, law):
@@ -163,6 +165,13 @@ def add_event(model):
 def test_what_cannot_be_simulated_is_refused_by_name(write_model, reaction, edit, message):
     with pytest.raises(InputError, match=message):
         genewire.simulate(write_model({"r": reaction}, parameters={"k": 1}, edit=edit))
+
+
+def test_amounts_far_below_one_molecule_are_refused_but_solved(write_model):
+    path = write_model({"r": ("X", "", "X")}, {"X": 1e-12})
+    with pytest.raises(InputError, match=r"another --size, such as 1e\+14"):
+        genewire.simulate(path)
+    assert genewire.simulate(path, ode=True, times=[3])["X"][0] * 1e12 == pytest.approx(np.exp(-3))
 
 
 def test_unbounded_growth_is_refused_by_the_rate_equations(write_model):

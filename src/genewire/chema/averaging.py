@@ -75,5 +75,5 @@ class Average:
         return pd.DataFrame(rows)
 
     def _model(self, position: int) -> Arrays:
-        block = np.searchsorted(self.starts, position, side="right") - 1
+        block = int(np.searchsorted(self.starts, position, side="right")) - 1
         return {name: values[position - self.starts[block]] for name, values in self.blocks[block].items()}

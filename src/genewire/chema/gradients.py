@@ -1,6 +1,7 @@
 """From a `Dataset` to the levels and gradients that the regressions match, scaled as the authors do."""
 
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from genewire.timecourse import Series, median_interval, split_series
 FEWEST_GRADIENTS = 5
 _NOISE_RATIOS = np.geomspace(1e-4, 10, 21)
 
-Gradient = str | pd.DataFrame
+Gradient: TypeAlias = str | pd.DataFrame
 
 
 @dataclass(frozen=True)

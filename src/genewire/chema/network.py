@@ -137,7 +137,10 @@ def _infer(
 
 def _count_models(data: Dataset, fan_in: int, most: int) -> int:
     """How many signed sets there are to weigh, refusing more than `most`."""
-    choices, targets = np.unique(data.allowed().sum(axis=0)[data.targets], return_counts=True)
+    forbidden = data.prior[data.prior["log_odds"] == -np.inf].query("regulator != target")
+    forbidden = forbidden.loc[forbidden["regulator"].isin(data.index[data.regulators]), "target"]
+    excluded = data.is_regulator + forbidden.value_counts().reindex(data.index, fill_value=0).to_numpy()
+    choices, targets = np.unique(len(data.regulators) - excluded[data.targets], return_counts=True)
     models = sum(
         int(count) * comb(int(regulators), size) * 2**size
         for regulators, count in zip(choices, targets, strict=True)
@@ -147,7 +150,7 @@ def _count_models(data: Dataset, fan_in: int, most: int) -> int:
         raise InputError(
             f"{len(data.targets):,} targets with up to {fan_in} of {len(data.regulators):,} regulators each "
             f"make {models:,} signed regulator sets, and the limit for this evidence is {most:,}. Name fewer "
-            "candidates with --regulators, lower --fan-in, or use the default method, which does not enumerate."
+            "candidates with --regulators, lower --fan-in, or use the default method."
         )
     return models
 

@@ -1,4 +1,4 @@
-"""Simulation of SBML models: file -> `Document` -> `System` -> `JumpProcess` or the rate equations in `ode`."""
+"""Simulation of SBML models: file -> `Document` -> `System` -> `JumpProcess` or `ode.solve`."""
 
 from importlib.util import find_spec
 

@@ -51,7 +51,7 @@ class Document:
         if len(found) != 1:
             raise InputError(
                 f"{self.path}: no single parameter or function is called {name or 'light, L or lightfun'}. "
-                f"Name the one that stands for light with --light-symbol; the model has {some(found or names)}."
+                f"Name light's symbol with --light-symbol; the model has {some(found or names)}."
             )
         return found[0]
 

@@ -8,11 +8,12 @@ from genewire.simulation.sbml.system import System
 
 _FAULTS = {
     kernels.UNDEFINED: "the rate of '{name}' is infinite or undefined at time {time:.4g}. Check its law",
-    kernels.NEGATIVE: "the rate of '{name}' is negative at time {time:.4g}, so it is no propensity. Write its "
-    "two directions as two reactions, or use --ode",
-    kernels.EXHAUSTED: "'{name}' fires at time {time:.4g} with no reactant left. Make its rate vanish with its "
-    "reactants, or use --ode",
-    kernels.TOO_BUSY: f"one trajectory needs over {kernels.MOST_REACTIONS:,.0f} reactions. Lower --size, or use --ode",
+    kernels.NEGATIVE: "the rate of '{name}' is negative at time {time:.4g}, so it is no propensity. "
+    "Write its two directions as two reactions, or use --ode",
+    kernels.EXHAUSTED: "'{name}' fires at time {time:.4g} with no reactant left. "
+    "Make its rate vanish with its reactants, or use --ode",
+    kernels.TOO_BUSY: f"one trajectory needs over {kernels.MOST_REACTIONS:,.0f} reactions. "
+    "Lower --size, or use --ode",
 }
 
 
@@ -22,11 +23,14 @@ class JumpProcess:
     def __init__(self, system: System, size: float) -> None:
         self.system, self.size = system, size / system.volume
         graph, channels, variables = system.graph, system.channels, len(system.species) + 1
-        for name, amount in zip(system.species, system.values[1:], strict=False):
-            if not 0 <= amount * self.size < 2**52:
-                raise InputError(
-                    f"{system.path}: '{name}' starts with {amount * self.size:g} molecules. Use --ode."
-                )
+        molecules = system.values[1:variables] * self.size
+        if (molecules < 0).any():
+            raise InputError(f"{system.path}: '{system.species[molecules.argmin()]}' is negative. Use --ode.")
+        if (most := molecules.max(initial=0)) and not 0.5 <= most < 1e15:
+            raise InputError(
+                f"{system.path}: at size {size:g} the most abundant species starts with {most:.3g} molecules. "
+                f"Choose another --size, such as {100 * size / most:.1g}, or use --ode."
+            )
         slots = max((len(channel.change) for channel in channels), default=0)
         self.changes = np.zeros((len(channels), slots, 2), np.int64)
         for row, channel in zip(self.changes, channels, strict=True):

@@ -42,7 +42,7 @@ def solve(system: System, times: np.ndarray) -> np.ndarray:
     timed = any(TIME in system.graph.reads[rate] for rate in system.rates)
     tolerances = {
         "rtol": 1e-9,
-        "atol": 1e-12 * system.volume,
+        "atol": 1e-12 * min(system.volume, np.abs(state).max(initial=0) or np.inf),
         "hmax": times[-1] / 2000 * timed,
         "mxstep": 10**6,
     }
@@ -54,7 +54,7 @@ def solve(system: System, times: np.ndarray) -> np.ndarray:
                 path = odeint(slope, state, [start, *elapsed], (start + blur, end - blur), **tolerances)
             except ODEintWarning:
                 raise InputError(
-                    f"{system.path}: the rate equations cannot be solved between the times {start:g} and {end:g}. "
+                    f"{system.path}: the rate equations cannot be solved from time {start:g} to {end:g}. "
                     "Check for a species that grows without bound."
                 ) from None
         amounts[inside], state = path[1:-1], path[-1]

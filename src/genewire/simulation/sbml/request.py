@@ -24,6 +24,7 @@ def number(option: str, value: Any, least: float = 0) -> float:
 
 def sampling_times(times: str | Iterable[float]) -> np.ndarray:
     """From 'first:last:step', 'a,b,c' or numbers."""
+    found: np.ndarray
     try:
         if isinstance(times, str) and ":" in times:
             first, last, step = map(float, times.split(":"))
