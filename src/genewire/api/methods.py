@@ -16,6 +16,16 @@ METHODS = {
     "chema": "genewire.chema:infer_chema",
     "ichema": "genewire.chema:infer_ichema",
     "forest": "genewire.baselines.forest:infer",
+    "hbr": "genewire.baselines.hbr:infer",
+    "lasso": "genewire.baselines.lasso:infer",
+    "elasticnet": "genewire.baselines.elastic_net:infer",
+    "tesla": "genewire.baselines.tesla:infer",
+    "sbr": "genewire.baselines.sbr:infer",
+    "ggm": "genewire.baselines.ggm:infer",
+    "bsa": "genewire.baselines.bsa:infer",
+    "ssm": "genewire.baselines.ssm:infer",
+    "gp": "genewire.baselines.gp:infer",
+    "dbn": "genewire.baselines.dbn:infer",
 }
 
 

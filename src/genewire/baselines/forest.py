@@ -10,7 +10,8 @@ from numbers import Integral
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from genewire.dataset import Dataset, Perturbation
+from genewire.baselines.steps import steps_of
+from genewire.dataset import Dataset
 from genewire.errors import InputError
 from genewire.result import Result, gene_table, score_table
 from genewire.running import Arrays, Runner
@@ -36,7 +37,8 @@ def infer(data: Dataset, runner: Runner, seed: int, *, trees: int = 1000) -> Res
         raise InputError(f"--trees must be a whole number of at least 1, not {trees}.")
     series = split_series(data)
     decay = _decay_rates(series, data.scale) if series else np.ones(len(data.genes))
-    levels, production = _rows(data, series, decay)
+    steps = steps_of(data, series)
+    levels, production = steps.levels, steps.slopes + decay * steps.levels
     allowed = data.allowed()
     predicts = allowed.copy()
     if series:  # dynGENIE3 lets a gene's own level explain its change
@@ -68,21 +70,6 @@ def _decay_rates(series: list[Series], scale: str) -> np.ndarray:
         fall = np.fmax.reduce(logs) - np.fmin.reduce(logs)
         rates = np.fmax(rates, fall / np.where(duration > 0, duration, interval))
     return rates
-
-
-def _rows(data: Dataset, series: list[Series], decay: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Levels and production, with a row for each steady state and each step of a series."""
-    steady = data.design["time"].isna().to_numpy()
-    levels = np.concatenate([data.values[steady], *(one.mean[:-1] for one in series)])
-    marks = np.concatenate([data.perturbed[steady], *(one.perturbed[:-1] for one in series)])
-    slopes = [np.diff(one.mean, axis=0) / np.diff(one.times)[:, None] for one in series]
-    production = np.concatenate([np.zeros_like(data.values[steady]), *slopes]) + decay * levels
-    production[marks != Perturbation.NONE] = np.nan
-    for gene in np.flatnonzero((marks == Perturbation.KNOCKOUT).any(axis=0)).tolist():
-        levels[marks[:, gene] == Perturbation.KNOCKOUT, gene] = data.perturbed_level(
-            gene, Perturbation.KNOCKOUT
-        )
-    return levels, production
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,29 @@
+"""A graphical Gaussian model (Schäfer and Strimmer 2005): partial correlations from a shrunk covariance."""
+
+import numpy as np
+from scipy.linalg import cholesky, lapack
+from sklearn.covariance import ledoit_wolf_shrinkage
+
+from genewire.baselines.regressions import Regression, fit_each, pose, scored
+from genewire.dataset import Dataset
+from genewire.result import Result
+from genewire.running import Runner
+
+_LEAST_SHRINKAGE = 1e-6
+
+
+def infer(data: Dataset, runner: Runner, seed: int) -> Result:
+    """Rank edges by the size of their partial correlation."""
+    problem = pose("ggm", data, seed, lambda rows, count: 1e-3 + (2e-10 * rows + 3e-11 * count) * count**2)
+    return scored(data, problem, fit_each(problem, runner, _partial_correlations))
+
+
+def _partial_correlations(regression: Regression) -> np.ndarray:
+    both = np.column_stack([regression.predictors, regression.response])
+    deviation = both.std(axis=0)
+    both /= np.where(deviation > 1e-9, deviation, np.inf)
+    shrinkage = max(ledoit_wolf_shrinkage(both, assume_centered=True), _LEAST_SHRINKAGE)
+    correlation = both.T @ both * ((1 - shrinkage) / len(both))
+    np.fill_diagonal(correlation, 1)
+    precision, _ = lapack.dpotri(cholesky(correlation))  # the upper triangle of the inverse
+    return -precision[:-1, -1] / np.sqrt(precision.diagonal()[:-1] * precision[-1, -1])

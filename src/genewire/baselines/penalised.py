@@ -1,0 +1,84 @@
+"""Penalised least squares on scikit-learn, with the penalties chosen by cross-validation.
+
+All targets share one penalty, so that their coefficients can be ranked together.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from sklearn.linear_model import enet_path
+
+from genewire.baselines.regressions import Problem, Regression, fit_each, scored
+from genewire.dataset import Dataset
+from genewire.result import Result
+from genewire.running import Arrays, Runner
+
+PENALTIES = np.geomspace(0.8, 0.005, 16)  # on the L1 norm; at 1 no standardised predictor enters
+_FOLDS = 5
+_MOST_TUNED = 30  # targets that are cross-validated
+
+
+@dataclass(frozen=True)
+class Model:
+    """A linear model of the candidates. A subclass may fit other columns, and fold them back."""
+
+    l1_ratio: float = 1.0
+
+    def design(self, regression: Regression) -> np.ndarray:
+        return regression.predictors
+
+    def strength(self, coefficients: np.ndarray) -> np.ndarray:
+        return coefficients
+
+
+def seconds(rows: int, columns: int) -> float:
+    return 2e-3 + 1e-7 * rows * columns
+
+
+def cross_validated(data: Dataset, problem: Problem, runner: Runner, models: Sequence[Model]) -> Result:
+    """Fit every target with the model and penalty that best predict held-out rows."""
+    tuned = problem.targets[:: -(-len(problem.targets) // _MOST_TUNED)].tolist()
+    errors = sum(unit["errors"] for unit in runner.map("Cross-validating", _errors, (problem, models), tuned))
+    best, steps = divmod(int(np.argmin(errors)), len(PENALTIES))
+    fit = partial(_fit, models[best], PENALTIES[: steps + 1])
+    return scored(
+        data, problem, fit_each(problem, runner, fit), penalty=PENALTIES[steps], **vars(models[best])
+    )
+
+
+def _fit(model: Model, penalties: np.ndarray, regression: Regression) -> np.ndarray:
+    return model.strength(_path(model, model.design(regression), regression.response, penalties)[:, -1])
+
+
+def _errors(shared: tuple[Problem, Sequence[Model]], gene: int) -> Arrays:
+    """(models, penalties): the squared error on held-out rows."""
+    problem, models = shared
+    regression = problem.regression(gene)
+    response, fold = regression.response, np.arange(len(regression.rows)) % _FOLDS
+    errors = np.zeros((len(models), len(PENALTIES)))
+    for model, error in zip(models, errors, strict=True):
+        design = model.design(regression)
+        for held in fold == np.arange(_FOLDS)[:, None]:
+            path = _path(model, design[~held], response[~held], PENALTIES)
+            error += ((response[held, None] - design[held] @ path) ** 2).sum(axis=0)
+    return {"errors": errors}
+
+
+def _path(model: Model, design: np.ndarray, response: np.ndarray, penalties: np.ndarray) -> np.ndarray:
+    """(columns, penalties) coefficients."""
+    if not response.any():
+        return np.zeros((design.shape[1], len(penalties)))
+    tall = design.shape[0] > design.shape[1]
+    return enet_path(
+        np.asfortranarray(design),
+        response,
+        l1_ratio=model.l1_ratio,
+        alphas=penalties / model.l1_ratio,
+        precompute=design.T @ design if tall else False,
+        Xy=design.T @ response if tall else None,
+        check_input=False,
+        tol=1e-3,
+        max_iter=100_000,
+    )[1]
