@@ -37,6 +37,11 @@ class Design:
     counts: np.ndarray  # (points, genes) replicates behind each of those
 
     @property
+    def outside_causes(self) -> int:
+        """Stimuli, and then episodes."""
+        return len(self.first_column) - 1 - len(self.threshold)
+
+    @property
     def gain(self) -> np.ndarray:
         """(grid,) from a coefficient to its effect on the steady state."""
         return _gain(self.grid[:, 0])
@@ -51,13 +56,15 @@ def make_design(data: Dataset) -> Design:
     activity = regulator_activity(regulators, series, unit)
 
     stimuli = np.setdiff1d(rows.stimulus, [""])
-    is_on = np.repeat(rows.stimulus[:, None, None] == stimuli, STEPS, axis=1)
+    outside = [rows.stimulus[:, None] == label for label in stimuli] + _episodes(rows)
+    is_on = np.concatenate([np.empty((len(rows.end), 0), bool), *outside], axis=1)
+    is_on = np.repeat(is_on[:, None], STEPS, axis=1)
     regulated = activity.action.reshape(len(rows.end), STEPS, -1)
     steps = np.concatenate([regulated, is_on], axis=2)
     action = steps.mean(axis=1)
     spread = np.maximum(action[:, : regulated.shape[2]].std(axis=0), 1e-4)
     scale = (_USUAL_SPREAD / spread) ** constants.STANDARDISING / _USUAL_SPREAD
-    scale = np.concatenate([scale, np.full(len(stimuli), constants.STIMULUS_SIZE, np.float32)])
+    scale = np.concatenate([scale, np.full(is_on.shape[2], constants.STIMULUS_SIZE, np.float32)])
     centre = action.mean(axis=0)
     steps = (steps - centre) * scale
 
@@ -70,8 +77,10 @@ def make_design(data: Dataset) -> Design:
         columns[point] = integrated
 
     low, high = hill(activity.usual_range[..., None], activity.threshold, np.array(constants.SHAPES)[:, 0])
-    span = np.append(np.tile(high - low, len(constants.TIMINGS)), np.ones(len(stimuli))) * scale
-    widths = [regulated.shape[2] // len(regulators.genes)] * len(regulators.genes) + [1] * len(stimuli)
+    span = np.append(np.tile(high - low, len(constants.TIMINGS)), np.ones(is_on.shape[2])) * scale
+    widths = [regulated.shape[2] // len(regulators.genes)] * len(regulators.genes) + [
+        on.shape[1] for on in outside
+    ]
     roots, counts = _free_means(data, rows)
     return Design(
         rows=rows,
@@ -89,6 +98,16 @@ def make_design(data: Dataset) -> Design:
         roots=roots,
         counts=counts,
     )
+
+
+def _episodes(rows: Rows) -> list[np.ndarray]:
+    """For each series that names no stimulus, (rows, ends): one that acts from its start until each of some ends."""
+    run, episodes = rows.run[rows.end], []
+    for series in np.setdiff1d(run[rows.timed], run[rows.stimulus != ""]):
+        own = np.flatnonzero(run == series)
+        ends = np.unique(np.ceil(len(own) * np.arange(1, constants.EPISODES + 1) / constants.EPISODES))
+        episodes.append((run == series)[:, None] & (np.arange(len(run))[:, None] < own[0] + ends))
+    return episodes
 
 
 def _gain(decay: np.ndarray | float) -> np.ndarray:

@@ -21,7 +21,7 @@ def infer(data: Dataset, runner: Runner, seed: int) -> Result:
     """A kinetic equation for each gene, averaged over sets of regulators."""
     data = _usable(data)
     problem = Problem.of(data, seed)
-    regulators, stimuli = len(data.regulators), len(problem.design.stimuli)
+    regulators, stimuli = len(data.regulators), problem.design.outside_causes
     known, expected_sign = (
         np.pad(matrix.T[data.targets], ((0, 0), (0, stimuli)))
         for matrix in (data.prior_log_odds(), data.prior_signs())

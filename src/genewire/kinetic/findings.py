@@ -35,14 +35,17 @@ def assemble(data: Dataset, design: Design, beliefs: Beliefs, found: Arrays) -> 
         _fitted_roots(design, design.roots[:, data.targets], column, weight, found["basal"], decay), np.nan
     )
     fit = Levels.of(data).to_values(np.maximum(roots.T[design.rows.point], 0) ** (1 / constants.ROOT))
+    lasting = column < design.first_column[regulators + len(design.stimuli)]  # an episode is its series' own
     draws = {
-        "term": by_gene(column, -1),
-        "weight": by_gene(weight),
+        "term": by_gene(np.where(lasting, column, -1), -1),
+        "weight": by_gene(lasting * weight),
         "basal": by_gene(found["basal"]),
         "decay": by_gene(decay / np.float32(design.unit)),
         "root": np.array(constants.ROOT),
         "stimuli": np.array(design.stimuli, str),
-        "stimulus_probability": by_gene(found["probability"][:, regulators:]),
+        "stimulus_probability": by_gene(
+            found["probability"][:, regulators : regulators + len(design.stimuli)]
+        ),
         "fit": fit.astype(np.float32),
         **_terms(data, design),
     }

@@ -33,7 +33,7 @@ class Beliefs:
     @classmethod
     def initial(cls, targets: int, regulators: int, stimuli: int) -> Self:
         rates = np.repeat([usual_rate(regulators), constants.STIMULATED_SHARE], [regulators, stimuli])
-        grid = np.zeros((len(constants.DECAYS) * len(constants.NOISES), len(constants.SLABS)))
+        grid = _grid_prior(np.zeros((0, 1, 2), int))
         return cls(np.tile(_logit(rates).astype(np.float32), (targets, 1)), grid)
 
 
@@ -109,6 +109,7 @@ def _grid_prior(visits: np.ndarray) -> np.ndarray:
         np.log(np.bincount(drawn.ravel(), minlength=size) / visits.shape[1] + _GRID_PSEUDOCOUNT / size)
         for drawn, size in zip((*np.divmod(visits[..., 0], sizes[1]), visits[..., 1]), sizes, strict=True)
     )
+    noise += [constants.HIDDEN_LOG_ODDS if hidden else 0 for _, hidden in constants.NOISES]
     return (decay[:, None] + noise).reshape(-1, 1) + slab
 
 

@@ -19,7 +19,7 @@ def whiten(rows: Rows, decay: float, share: float, hidden: float, columns: np.nd
         np.where(rows.timed, 1 - carry**2, constants.STEADY_VARIANCE) * (1 - share) / -np.expm1(-2 * decay)
     )
     measurement = measurement_variance(rows, decay, share) / rows.replicates
-    push = (1 - carry) / -np.expm1(-decay) * np.sqrt(hidden)
+    push = rows.timed * (1 - carry) / -np.expm1(-decay) * np.sqrt(hidden)
     memory = np.exp(-(rows.duration + np.roll(rows.duration, 1)) / 2 / constants.HIDDEN_MEMORY)
     start, end = measurement[rows.end - 1], measurement[rows.end]
     return _filter(columns, rows.opens, carry, process, start, end, push, memory)

@@ -16,7 +16,7 @@ from genewire.seeds import stream
 
 REQUIRED = 40.0  # a log odds
 LEARNING = Effort(chains=2, burn=5, records=4, work=4e4, most_work=0, tolerance=0)
-FINAL = Effort(chains=8, burn=8, records=12, work=4.5e4, most_work=1.5e6, tolerance=0.04)
+FINAL = Effort(chains=8, burn=8, records=12, work=4.5e4, most_work=1.5e6, tolerance=0.05)
 _GRAM_BYTES = 1 << 28
 
 
@@ -38,7 +38,7 @@ class Problem:
         columns = design.columns
         small = columns.nbytes / columns.shape[1] * columns.shape[2] <= _GRAM_BYTES
         required = data.prior["target"][data.prior["log_odds"] == np.inf].value_counts().to_numpy()
-        stimuli = min(len(design.stimuli), constants.MOST_REGULATORS)
+        stimuli = min(design.outside_causes, constants.MOST_REGULATORS)
         return cls(
             design=design,
             gram=columns.mT @ columns if small else np.empty((0, 0, 0), np.float32),
