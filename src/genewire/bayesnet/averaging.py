@@ -1,0 +1,76 @@
+"""The edge table: each edge's conditional probability, sign and slope, averaged over graphs."""
+
+import numpy as np
+import pandas as pd
+
+from genewire.bayesnet.calibration import unseen_chance
+from genewire.bayesnet.relevance import BLOCK, Features
+from genewire.bayesnet.replicates import Study
+from genewire.bayesnet.table import has_order
+from genewire.dataset import Dataset
+from genewire.result import edge_table, gene_table, q_values
+from genewire.running import Arrays
+
+SIGN_ODDS = 9.0  # in favour of the sign that the prior states
+
+
+class Average:
+    """Sums over graphs, as (regulators, genes) matrices. `tables` turns them into means, in place."""
+
+    def __init__(self, data: Dataset) -> None:
+        shape = (len(data.regulators), len(data.genes))
+        self.data, self.graphs = data, 0
+        self.chance, self.square, self.positive, self.slope = (np.zeros(shape, np.float32) for _ in range(4))
+
+    def add(self, found: Arrays) -> None:
+        cells, chance = found["cells"], found["chance"]
+        self.chance.ravel()[cells] += chance
+        self.square.ravel()[cells] += chance**2
+        self.positive.ravel()[cells] += chance * found["positive"]
+        self.slope.ravel()[cells] += chance * found["slope"]
+        self.graphs += 1
+
+    def tables(self, study: Study, fit: np.ndarray) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The edge table and the gene table."""
+        data, linear = self.data, study.linear[0]
+        vectors, unseen = Features.of(linear).vectors, unseen_chance(study).astype(np.float32)
+        low, high = np.quantile(linear.values, [0.1, 0.9], axis=1)
+        span = np.where(high > low, high - low, np.ptp(linear.values, axis=1))
+        ordered, signs = has_order(data), data.prior_signs()
+        for first in range(0, len(unseen), BLOCK):
+            block = slice(first, first + BLOCK)
+            genes, shift = data.regulators[block], study.knowledge.shift[:, block].T
+            self._finish(block, vectors[genes] @ vectors.T, unseen[block, None], shift)
+            self.slope[block] *= span[genes, None]
+            if signs[block].any():
+                weighted = self.positive[block] * SIGN_ODDS ** signs[block].astype(float)
+                self.positive[block] = weighted / (weighted + 1 - self.positive[block])
+            unsigned = ~(ordered[genes, None] & ordered)
+            self.positive[block][unsigned] = self.slope[block][unsigned] = np.nan
+        edges = edge_table(data, self.chance, self.positive, self.slope, self.square)
+        return self._with_links(edges, study.knowledge.column), gene_table(data, self.chance, fit=fit)
+
+    def _finish(self, block: slice, correlation: np.ndarray, unseen: np.ndarray, shift: np.ndarray) -> None:
+        """A pair that was never a candidate keeps a small chance, which follows its correlation."""
+        mean = self.chance[block] / self.graphs
+        variance = (self.square[block] / self.graphs - mean**2).clip(0)
+        self.square[block] = np.sqrt(variance / (self.graphs - 1)) if self.graphs > 1 else np.nan
+        floor = unseen * (0.25 + np.abs(correlation)) / 4
+        if shift.any():
+            floor = np.minimum(floor * np.exp(shift.clip(max=20)), 0.25) * (shift < np.inf)
+        floor *= 1 - mean.clip(max=1)
+        total = self.chance[block] + self.graphs * floor + 1e-30
+        self.positive[block] += (self.graphs * floor + 1e-30) * (1 + correlation.clip(-1, 1)) / 2
+        self.slope[block] += self.graphs * floor * correlation
+        self.positive[block] = (self.positive[block] / total).clip(0, 1)
+        self.slope[block] /= total
+        self.chance[block] = mean + floor
+
+    def _with_links(self, edges: pd.DataFrame, column: np.ndarray) -> pd.DataFrame:
+        """Add the probability of a link in either direction, and its q-value, which counts a pair once."""
+        sources, targets = (self.data.index.get_indexer(edges[end]) for end in ("regulator", "target"))
+        back = np.where(column[targets] >= 0, self.chance[column[targets], sources], 0)
+        link = (self.chance[column[sources], targets].astype(float) + back).clip(0, 1)
+        pair = np.minimum(sources, targets) * len(column) + np.maximum(sources, targets)
+        _, first, which = np.unique(pair, return_index=True, return_inverse=True)
+        return edges.assign(link_probability=link, link_q_value=q_values(link[first])[which])

@@ -1,0 +1,73 @@
+"""Missing values, by stochastic structural EM: learn a network, redraw the gaps from it, and repeat."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from genewire.bayesnet import fitted, graphs
+from genewire.bayesnet.priors import Knowledge, Prior
+from genewire.bayesnet.search import Search, learn
+from genewire.bayesnet.table import Table
+from genewire.running import Arrays, Runner
+from genewire.seeds import stream
+
+WARM_UP = 3
+COMPLETIONS = 3
+
+
+def completed(table: Table, knowledge: Knowledge, runner: Runner, seed: int) -> tuple[Table, ...]:
+    """The table itself if it has no gaps; else several copies, each filled in its own way."""
+    gaps = np.isnan(table.values)
+    if not gaps.any():
+        return (table,)
+    [found] = runner.map("Missing values", _draw_gaps, (table, knowledge), [seed])
+    tables = tuple(replace(table, values=table.values.copy()) for _ in found["gaps"])
+    for copy, drawn in zip(tables, found["gaps"], strict=True):
+        copy.values[gaps] = drawn
+    return tables
+
+
+def _draw_gaps(shared: tuple[Table, Knowledge], seed: int) -> Arrays:
+    (table, knowledge), rng = shared, stream(seed, "missing values")
+    gaps, values = np.isnan(table.values), table.values.copy()
+    incomplete = np.flatnonzero(gaps.any(axis=1))
+    for gene in incomplete:
+        values[gene, gaps[gene]] = rng.choice(values[gene, ~gaps[gene]], gaps[gene].sum())
+    drawn = []
+    for _ in range(WARM_UP + COMPLETIONS):
+        current = replace(table, values=values)
+        graph = learn(current, Prior(), knowledge, Search(rounds=2), rng).graph
+        local = fitted.fit_locals(current, graph)
+        parents, children = graphs.edges(graph)
+        for gene in incomplete:
+            _redraw(current, local, gene, children[parents == gene], np.flatnonzero(gaps[gene]), rng)
+        drawn.append(values[gaps])
+    return {"gaps": np.array(drawn[WARM_UP:])}
+
+
+def _redraw(
+    table: Table,
+    local: list[fitted.Local],
+    gene: int,
+    children: np.ndarray,
+    samples: np.ndarray,
+    rng: np.random.Generator,
+) -> None:
+    """Draw a gene's gaps given its Markov blanket. A Gaussian's log density shows itself at three points."""
+    points = np.arange(table.levels[gene]) if table.levels[gene] else np.array([-1, 0, 1])
+    columns, trial = np.tile(samples, len(points)), np.repeat(points, len(samples))
+
+    def row(other: int) -> np.ndarray:
+        return trial if other == gene else table.values[other, columns]
+
+    density = local[gene].log_density(trial, row) * table.free[gene, columns]
+    if not table.levels[gene]:
+        density -= trial**2 / 2 * ~table.free[gene, columns]
+    for child in children:
+        density += local[child].log_density(row(child), row) * table.free[child, columns]
+    density = density.reshape(len(points), -1)
+    if table.levels[gene]:
+        table.values[gene, samples] = fitted.draw(np.exp(density - density.max(axis=0)).T, None, rng)
+    else:
+        precision = np.maximum(2 * density[1] - density[0] - density[2], 1e-2)
+        table.values[gene, samples] = rng.normal((density[2] - density[0]) / 2 / precision, precision**-0.5)

@@ -1,0 +1,167 @@
+"""The work units: the best graph, and one bootstrap replicate."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit, ndtr
+
+from genewire.bayesnet import families as fam
+from genewire.bayesnet import fitted, graphs, kernels
+from genewire.bayesnet.priors import Knowledge, Prior
+from genewire.bayesnet.relevance import Features
+from genewire.bayesnet.search import Found, Search, learn, maximised
+from genewire.bayesnet.table import Table
+from genewire.running import Arrays
+from genewire.seeds import stream
+
+DECISIVE = 3.0  # log odds of prior knowledge that settle a direction; less only tilts it
+SIZES = (1.0, 2.0, 4.0)  # the imaginary sample sizes that pilots compare
+PROBED = 400  # features whose residuals measure the inflation
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """What all units share."""
+
+    tables: tuple[Table, ...]  # one for each way of filling the gaps
+    linear: tuple[Table, ...]  # their standardised activities, for signs and slopes under any model
+    prior: Prior
+    knowledge: Knowledge
+    search: Search
+    seed: int
+
+    def completed(self, number: int) -> tuple[Table, Table]:
+        return self.tables[number % len(self.tables)], self.linear[number % len(self.tables)]
+
+
+def best_graph(study: Study, _: str) -> Arrays:
+    table, linear = study.completed(-1)
+    found = learn(table, study.prior, study.knowledge, study.search, stream(study.seed, "best graph"))
+    return {
+        **_describe(study, found, table, linear, linear),
+        "plain": found.graph,
+        "directed": study.knowledge.directed(found.graph, table.free),
+        "scores": np.array(found.scores),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap:
+    plain: Study  # with the priors of the best graph: the paper's features are counted under these
+    calibrated: Study  # with learnt priors, for probabilities
+    source: tuple[np.ndarray, list[fitted.Local]] | None  # the network of a parametric bootstrap
+
+
+def replicate(bootstrap: Bootstrap, number: int) -> Arrays:
+    plain, rng = bootstrap.plain, stream(bootstrap.plain.seed, "bootstrap", number)
+    described, found, distinct = _resampled(bootstrap.calibrated, number, rng)
+    table, _ = plain.completed(number)
+    if bootstrap.source:
+        table = fitted.simulated_like(table, *bootstrap.source, rng)
+        graph = learn(table, plain.prior, plain.knowledge, plain.search, rng).graph
+    else:
+        table = table.take(distinct)
+        graph, _ = maximised(
+            table, plain.prior, plain.knowledge, plain.search, found.candidates, found.graph, 0, rng
+        )
+    return {
+        **described,
+        "plain": graph.astype(np.int32),
+        "directed": plain.knowledge.directed(graph, table.free),
+    }
+
+
+def _resampled(study: Study, number: int, rng: np.random.Generator) -> tuple[Arrays, Found, np.ndarray]:
+    """Learn from a resample's distinct samples: a repeated one would count as evidence twice."""
+    table, linear = study.completed(number)
+    resample = rng.integers(table.values.shape[1], size=table.values.shape[1])
+    distinct = np.unique(resample)
+    table = table.take(distinct)
+    found = learn(table, study.prior, _redrawn(study.knowledge, rng), study.search, rng)
+    return _describe(study, found, table, linear.take(distinct), linear.take(resample)), found, distinct
+
+
+def pilot(study: Study, unit: tuple[str, int]) -> Arrays:
+    """A replicate, reduced to what the priors are learnt from."""
+    rng, (table, _) = stream(study.seed, *unit), study.completed(unit[1])
+    found, *_ = _resampled(study, unit[1], rng)
+    graph, features = found["graph"].astype(int), Features.of(table)
+    left = features.given(graph, table)
+    regulator = found["cells"] // len(table.levels)
+    return {
+        "targets": np.bincount(regulator, found["chance"], len(study.knowledge.regulators)),
+        "inflation": np.array(_inflation(left, rng)),
+        "evidence": np.array(
+            [_evidence(table, graph, replace(study.prior, imaginary=size)) for size in SIZES]
+        ),
+        "noise": np.array(features.share_in(left).mean()),
+    }
+
+
+def _evidence(table: Table, graph: np.ndarray, prior: Prior) -> float:
+    discrete = np.flatnonzero(table.levels)
+    return fam.scores(fam.build(table, graph, prior), fam.pack(graph >= 0)[discrete], discrete).sum()
+
+
+def _redrawn(knowledge: Knowledge, rng: np.random.Generator) -> Knowledge:
+    """Draw each gene's rate of targets, so that a slightly likelier direction does not win every time."""
+    if not knowledge.base.any():
+        return knowledge
+    shape = 1 + np.exp(knowledge.base.clip(max=0)) * len(knowledge.base)
+    return replace(knowledge, base=knowledge.base + np.log(rng.gamma(shape) / shape))
+
+
+def _describe(study: Study, found: Found, table: Table, linear: Table, resampled: Table) -> Arrays:
+    """A graph with its slopes, and each candidate edge's chance, sign and slope given that graph."""
+    graph, candidates, knowledge = found.graph, found.candidates, study.knowledge
+    genes, width = candidates.shape
+    families = fam.build(
+        table, candidates, study.prior, knowledge, most_parents=study.search.most_parents, slots=32
+    )
+    targets = np.broadcast_to(np.arange(genes)[:, None], candidates.shape)
+    cyclic = graphs.is_ancestor(
+        graphs.ancestors(graph, knowledge.column), knowledge.column, targets, candidates
+    )
+    offered, parents = (candidates >= 0) & ~cyclic, fam.masks_of(families, graph)
+    chance, context = np.empty(candidates.shape), np.empty(candidates.shape, int)
+    kernels.edge_chances(families, parents, fam.pack(offered), chance, context, np.empty((2, width)))
+    forward, backward, correlation = _slopes(linear, candidates, context)[:, offered]
+    freedom = np.maximum(study.prior.weight * table.free.sum(axis=1)[targets[offered]] - 2, 1)
+    positive = ndtr(correlation * np.sqrt(freedom / (1 - correlation**2).clip(1e-12)))
+
+    sources, targets, chance = candidates[offered], targets[offered], chance[offered]
+    directed = knowledge.directed(graph, table.free, DECISIVE)
+    parent, child = graphs.edges(graph)
+    undecided = np.isin(targets * genes + sources, (child * genes + parent)[~directed])
+    one, other = sources[undecided], targets[undecided]
+    turned = chance[undecided] * expit(
+        knowledge.base[other] - knowledge.base[one] - knowledge.preference(one, other)
+    )
+    chance[undecided] -= turned
+    cells = knowledge.column[np.concatenate([sources, other])] * genes + np.concatenate([targets, one])
+    own = fam.pack(graph >= 0)[:, None] & ~(1 << np.arange(graph.shape[1]))
+    return {
+        "graph": graph.astype(np.int32),
+        "graph_slopes": _slopes(resampled, graph, own)[0][graph >= 0].astype(np.float32),
+        "cells": cells,
+        "chance": np.concatenate([chance, turned], dtype=np.float32),
+        "positive": np.concatenate([positive, positive[undecided]], dtype=np.float32),
+        "slope": np.concatenate([forward, backward[undecided]], dtype=np.float32),
+    }
+
+
+def _slopes(linear: Table, candidates: np.ndarray, context: np.ndarray) -> np.ndarray:
+    slopes = np.zeros((3, *candidates.shape))
+    kernels.partial_slopes(fam.build(linear, candidates, Prior(mean_weight=1e-3, ridge=0.1)), context, slopes)
+    return slopes
+
+
+def _inflation(left: Features, rng: np.random.Generator) -> float:
+    """How much more the genes' residuals correlate than those of independent samples would.
+
+    This is genomic control: the median statistic over its null value, less two standard errors.
+    """
+    probed = left.vectors[rng.permutation(left.start[:-1])[:PROBED]]
+    squares = (probed @ probed.T)[np.triu_indices(len(probed), 1)] ** 2
+    ratio = float(np.median(squares)) * (probed.shape[1] - 2) / 0.455
+    return max(1.0, ratio / (1 + 4.7 / np.sqrt(len(squares))))

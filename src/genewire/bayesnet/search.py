@@ -1,0 +1,102 @@
+"""The sparse candidate algorithm: restrict each gene to a few candidates, maximise, and repeat."""
+
+from dataclasses import dataclass, replace
+from pkgutil import resolve_name
+
+import numpy as np
+
+from genewire.bayesnet import families as fam
+from genewire.bayesnet import fitted, graphs
+from genewire.bayesnet.priors import Knowledge, Prior
+from genewire.bayesnet.relevance import Features, merged, most_relevant
+from genewire.bayesnet.table import Table
+
+SEARCHES = {"order": "maximisers:by_order", "greedy": "maximisers:greedily", "exact": "exact:exactly"}
+SKETCH = 640  # samples for a first graph, where counting all of them would be slow
+
+
+@dataclass(frozen=True)
+class Search:
+    maximiser: str = "order"
+    relevance: str = "shielding"
+    candidates: int = 16
+    most_parents: int = 10
+    rounds: int = 8  # at most
+    kicks: int = 0  # attempts to leave a local optimum, in each round after the first
+
+
+@dataclass(frozen=True, eq=False)
+class Found:
+    graph: np.ndarray
+    candidates: np.ndarray  # of the last round
+    scores: list[float]  # after each round
+
+
+def learn(
+    table: Table, prior: Prior, knowledge: Knowledge, search: Search, rng: np.random.Generator
+) -> Found:
+    """Present parents stay candidates, so the score never falls from one round to the next."""
+    genes, samples = table.values.shape
+    count, features, graph = search.candidates, Features.of(table), knowledge.required
+    all_fit = count >= len(knowledge.regulators) - (len(knowledge.regulators) == genes)
+    nearest = most_relevant(features, features, knowledge, count, samples * prior.weight)
+
+    def restrict(graph: np.ndarray) -> np.ndarray:
+        if search.relevance == "information" or all_fit:
+            return merged([graph, nearest], knowledge, count)
+        if search.relevance == "shielding":
+            targets, modelled = features.given(graph, table), None
+        else:
+            local, copies = fitted.fit_locals(table, graph, prior.imaginary), max(3, 1000 // samples)
+            targets = features
+            modelled = Features.of(fitted.simulated_like(table, graph, local, rng, copies), table)
+        fresh = most_relevant(
+            targets, features, knowledge, count // 2 + 1, samples * prior.weight, graph, modelled
+        )
+        lists = [graph, fresh[:, : (count + 2) // 3], _blanket(graph, count // 3, rng), nearest, fresh]
+        return merged(lists, knowledge, count)
+
+    if samples > 3 * SKETCH and table.levels.any() and search.maximiser != "exact":
+        sketch = table.take(rng.permutation(samples)[:SKETCH])
+        graph = learn(sketch, prior, knowledge, replace(search, rounds=3), rng).graph
+        candidates = restrict(graph)
+    else:
+        narrow = not all_fit and search.maximiser != "exact"  # the first round only has to find the outline
+        candidates = merged([graph, nearest], knowledge, (count + 1) // 2 if narrow else count)
+    scores: list[float] = []
+    while True:
+        kicks = search.kicks if scores else 0
+        graph, score = maximised(table, prior, knowledge, search, candidates, graph, kicks, rng)
+        scores.append(score)
+        if len(scores) == search.rounds or (len(scores) > 2 and scores[-1] - scores[-2] < 1e-6):
+            break
+        previous, candidates = candidates, restrict(graph)
+        if search.maximiser == "exact" and np.array_equal(np.sort(previous), np.sort(candidates)):
+            break
+    return Found(graph, candidates, scores)
+
+
+def maximised(
+    table: Table,
+    prior: Prior,
+    knowledge: Knowledge,
+    search: Search,
+    candidates: np.ndarray,
+    graph: np.ndarray,
+    kicks: int,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, float]:
+    """The best graph found among the candidates, starting from `graph`, and its score."""
+    slots = 1 << int(np.clip(np.log2(1 + 512 * kicks / len(graph)), 7, 13))
+    families = fam.build(table, candidates, prior, knowledge, most_parents=search.most_parents, slots=slots)
+    masks = resolve_name(f"genewire.bayesnet.{SEARCHES[search.maximiser]}")(families, graph, kicks, rng)
+    return fam.graph_of(families, masks), float(fam.scores(families, masks).sum())
+
+
+def _blanket(graph: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    """Some of each gene's children and co-parents: the parents it would need if edges were turned round."""
+    (parents, children), (one, other) = graphs.edges(graph), graphs.co_parents(graph)
+    pairs = np.unique(np.concatenate([parents * len(graph) + children, one * len(graph) + other]))
+    owners, members = np.divmod(pairs, len(graph))
+    order = np.argsort(rng.random(len(pairs)) - graphs.in_triangle(graph)[members])
+    return graphs.from_edges(members[order], owners[order], len(graph))[:, :count]
