@@ -98,3 +98,11 @@ def test_light_is_a_number_and_is_not_normalised(counts, sheet, course):
     data = read(counts, samples=sheet.assign(light=["on" if on else "off" for on in light]), inputs="light")
     assert list(data.index[data.is_input]) == ["light"]
     assert set(data.values[:, data.is_input].ravel()) == {0, 1}
+
+
+def test_series_under_another_name_are_not_merged_or_taken_for_a_gene(course, refusal):
+    unknown = course.rename(columns={"series": "line"})
+    assert "--series-column 'line'" in refusal(unknown)
+    assert read(unknown, series_column="line").fingerprint() == read(course).fingerprint()
+    numbered = read(course.drop(columns="series").assign(experiment=[1] * 6 + [2] * 6))
+    assert (list(times_of(numbered)), numbered.genes) == (["1", "2"], read(course).genes)

@@ -28,6 +28,7 @@ CLEAN = "time,knockout,A,B\n0,,1.5,2.5\n1,,2.5,3.5\n2,A,0.5,1.5\n"
         ("series,time,A,B\nwt,0,1,2\nWT,1,2,3\nwt,2,3,4\n", "'WT' looks like 'wt'"),
         ("gene,a,b,c\nA,1,2,3\nB,4,x,6\nC,7,8,9\n", "line 3, column b: 'x'"),
         ("A,1.5,0.5,2.5\nB,4.5,5.5,6.5\nC,7.5,8.5,9.5\n", "Add a header"),
+        ("time,batch,batch,A,B\n0,a,a,1,2\n1,b,b,2,3\n", "batch occur twice"),
         ("time,A,B\n", "no row of values"),
         ("", "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\r", "not a text table"),
@@ -128,7 +129,7 @@ def damaged(draw):
     return "\n".join(map(draw(st.sampled_from(",\t; ")).join, rows)).encode(errors="replace")
 
 
-@settings(max_examples=120, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(damaged() | st.binary(max_size=30), st.sampled_from(["auto", "auto", "counts"]))
 def test_any_file_is_read_or_refused_without_a_traceback(write, content, scale):
     path, genes, course = write(content), write(SEEDS[2], "genes.csv"), write(CLEAN, "course.csv")

@@ -93,3 +93,11 @@ def test_thousands_or_decimals_are_not_guessed(mark, decimal, counts, write, ref
     path = write(counts.map(lambda n: f"{n:,}".replace(",", mark)), sep=";", index=True)
     assert "--decimal" in refusal(path)
     assert read(path, decimal=decimal).fingerprint() == read(counts).fingerprint()
+
+
+def test_a_tall_table_of_fractions(write, refusal):
+    values = np.random.default_rng(0).lognormal(3, 2, (1200, 24)).round(3)
+    values[5, 7] = np.nan
+    table = pd.DataFrame(values).add_prefix("S").add_prefix("G", axis=0)
+    assert read(write(table, index=True)).fingerprint() == read(table).fingerprint()
+    assert "line 7, column S7: 'True'" in refusal(write(table, index=True, na_rep="True"))

@@ -16,7 +16,7 @@ from genewire.io.names import check_genes, match
 from genewire.io.numbers import loose_number
 from genewire.io.options import Findings, Options
 from genewire.io.perturbations import mark_perturbations
-from genewire.io.scale import FEWEST_COUNTED, guess_scale, integer_levels, unlogged_counts
+from genewire.io.scale import FEWEST_COUNTED, LARGEST_LOG, guess_scale, integer_levels, unlogged_counts
 from genewire.io.selection import drop_flat, find_genes
 from genewire.io.series import share_starts
 from genewire.io.table import LARGEST, Table
@@ -153,4 +153,6 @@ def _find_scale(values: np.ndarray, genes: pd.Index, measured: np.ndarray, findi
             "regulation, so they "
             "are taken as they are. To normalise them anyway, use --scale counts."
         )
+    elif scale == "linear" and np.fmax.reduce(values, None) < LARGEST_LOG and np.nanmedian(values) > 2:
+        findings.say("The values are taken as linear amounts. If they are logarithms, use --scale log2.")
     return scale

@@ -15,10 +15,11 @@ from genewire.io.table import Table
 from genewire.io.times import WITHIN_NAME, are_times, parse_times
 
 NOTHING = re.compile(r"(?i)|none|no|-|0|false|wt|wild[ _-]?type|control|ctrl|untreated")
-NOT_TIME = (
+ASIDE = (  # columns that are neither the time nor the series
     ".*(count|number|id|bytes|accession|size|sizefactor|factors?|depth|reads?|length|lane|alias|name|weight|bmi)"
-    "|.*(dose|conc|temp|percent|pct|score).*|rin|age|sex|plate|well|run|donor|patient|subject|animal|mouse|"
+    "|.*(percent|pct|score|strand|remark|comment|note).*|rin|age|sex|plate|well|run|donor|patient|subject|animal|mouse|"
 )
+AMOUNTS = ".*(dose|conc|temp).*"
 REPLICATE_IN_NAME = re.compile(r"(?i)(?<![a-z\d])(?:(?:rep(?:licate)?|r)[ _.]?\d+|\d+$|[a-d]$)(?![a-z\d])")
 
 
@@ -34,8 +35,8 @@ def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFr
         for title in notes
         if title not in options.inputs and not any(title in c for c in found.values())
     ]
+    unknown = [title for title in spare if title not in design_columns(spare, options)]
     if not found["time"] and options.time_column is None:
-        unknown = [title for title in spare if title not in design_columns(spare, options)]
         found["time"] = _other_time_column(notes[unknown], source, table.incidental, findings)
 
     design = pd.DataFrame({"sample": table.names or ""}, notes.index)
@@ -47,9 +48,9 @@ def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFr
     design["time"], unit = np.nan, ""
     if found["time"]:
         design["time"], unit = parse_times(notes[found["time"][0]], options.decimal)
-        spare = [title for title in spare if title not in found["time"]]
+        unknown = [title for title in unknown if title not in found["time"]]
         if options.series_column is None and design["time"].nunique() > 1:
-            found["series"] += _split_series(design, notes[spare], findings)
+            found["series"] += _split_series(design, notes[unknown], table.incidental, findings)
         _check_times(design, f"{source}, column {found['time'][0]}", table.incidental, findings)
     elif options.time_column is None:
         titles = notes["title"].tolist() if table.incidental and "title" in notes else table.names
@@ -94,7 +95,11 @@ def _other_time_column(notes: pd.DataFrame, source: str, incidental: bool, findi
     if len(sure) == 1:
         findings.say(f"The column {sure[0]} was taken for the time. If it is not, use --time-column none.")
         return sure
-    doubtful = sure or named or ([] if incidental else [t for t in numeric if not spelled(NOT_TIME, [t])])
+    doubtful = (
+        sure
+        or named
+        or ([] if incidental else [t for t in numeric if not spelled(f"{ASIDE}|{AMOUNTS}", [t])])
+    )
     if doubtful:
         raise InputError(
             f"{source}: no column is named time, but {some(doubtful)} may hold times. "
@@ -103,7 +108,9 @@ def _other_time_column(notes: pd.DataFrame, source: str, incidental: bool, findi
     return []
 
 
-def _split_series(design: pd.DataFrame, notes: pd.DataFrame, findings: Findings) -> list[str]:
+def _split_series(
+    design: pd.DataFrame, notes: pd.DataFrame, incidental: bool, findings: Findings
+) -> list[str]:
     """Samples of different treatments or genotypes are not replicates, even if no series tells them apart."""
 
     def splits(title: str) -> bool:
@@ -119,9 +126,19 @@ def _split_series(design: pd.DataFrame, notes: pd.DataFrame, findings: Findings)
             used.append(title)
     if used:
         findings.say(f"The series were told apart by {some(used)}. To choose otherwise, use --series-column.")
-    if others := [
+    strict = not incidental and (design["series"] == "").all()
+    others = [
         title for title in notes if title and 2 * notes[title].nunique() <= len(notes) and splits(title)
-    ]:
+    ]
+    if doubtful := [title for title in others if strict and not spelled(ASIDE, [title])]:
+        raise InputError(
+            f"{notes.index[0]}, column {doubtful[0]}: samples of one time differ in it, "
+            "and no column is named "
+            f"series. Use --series-column '{doubtful[0]}' if it tells time courses apart, "
+            "or --series-column none "
+            "if they are replicates."
+        )
+    if others:
         findings.say(
             f"Samples that differ in {some(others)} are treated as replicates. "
             "If they are not, use --series-column or --batch-column."

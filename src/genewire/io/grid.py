@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from genewire.errors import InputError
+from genewire.errors import InputError, some
 from genewire.io import limits
 from genewire.io.files import Lines, read_lines
-from genewire.io.numbers import as_text, decimal_mark, to_numbers
+from genewire.io.names import repeated
+from genewire.io.numbers import as_text, decimal_mark, plain_numbers, to_numbers
 
 Positions = Sequence[int] | np.ndarray
-BLOCK = 500_000  # cells parsed at a time
+BLOCK = 2_000_000  # cells parsed at a time
 GLIMPSE = 20_000  # cells that decisions about a whole table look at
 FOOTER = re.compile(r"(?i)# |(grand )?(totals?|sum|mean|average):?(\t|$)|[^\t]*\S \S[^\t]*\t*$")
 
@@ -51,9 +52,10 @@ class Grid(ABC):
     def place(self, row: int | np.integer) -> str:
         return f"{self.source}, {self.row_word} {self.lines[row]}"
 
-    def frame(self, columns: Positions | None = None) -> pd.DataFrame:
+    def frame(self, columns: Positions) -> pd.DataFrame:
         """Some columns as text, indexed by place."""
-        columns = range(len(self.header)) if columns is None else columns
+        if twice := repeated(self.header[j] for j in columns):
+            raise InputError(f"{self.source}: the columns {some(twice)} occur twice. Keep one of each.")
         places = [self.place(row) for row in range(len(self))]
         return pd.DataFrame(self.text(columns), places, [self.header[j] for j in columns], dtype=object)
 
@@ -132,22 +134,13 @@ class TextGrid(Grid):
         step = max(1, BLOCK // len(columns))
         for start in range(0, len(rows), step):
             block = slice(start, start + step)
-            plain = self._plain(columns, rows[block]) if decimal == "point" else None
+            lines = [self.rows[row] for row in rows[block]]
+            plain = plain_numbers(lines, list(columns)) if decimal == "point" else None
             if plain is None:
                 values[block], is_word[block] = to_numbers(self.text(columns, rows[block]), decimal)
             else:
                 values[block] = plain
         return values, is_word
-
-    def _plain(self, columns: Positions, rows: Positions) -> np.ndarray | None:
-        """The fast way, for rows of nothing but numbers."""
-        lines = [self.rows[row] for row in rows]
-        for kind in (np.int64, float):
-            try:
-                return np.loadtxt(lines, kind, comments=None, delimiter="\t", usecols=list(columns), ndmin=2)
-            except ValueError:
-                continue
-        return None
 
 
 class FrameGrid(Grid):

@@ -98,6 +98,8 @@ def read_names(source: Any) -> list[str]:
     """Gene names from a collection, or from a file: its first column, or its only line."""
     if isinstance(source, pd.DataFrame):
         source = source.iloc[:, 0]
+    if not isinstance(source, Iterable | PathLike):
+        raise InputError(f"A list of genes must be a path or a collection of names, not {source!r}.")
     if not isinstance(source, str | PathLike):
         return list(dict.fromkeys(as_text(name) for name in source))
     texts = read_lines(Path(source), spaces_separate=False).texts

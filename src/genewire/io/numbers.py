@@ -3,6 +3,9 @@
 import datetime
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from csv import QUOTE_NONE
+from io import BytesIO
 
 import numpy as np
 import pandas as pd
@@ -41,6 +44,24 @@ def decimal_mark(cells: Iterable[str], source: str, separator: str) -> str:
         f"{source}: in '{min(point)}' the mark may set off decimals or thousands. "
         "Give the decimal mark with --decimal point or --decimal comma."
     )
+
+
+def plain_numbers(lines: list[str], columns: list[int]) -> np.ndarray | None:
+    """The fast way, for tab-separated lines with nothing but numbers in these columns."""
+    with suppress(ValueError):
+        return np.loadtxt(lines, np.int64, comments=None, delimiter="\t", usecols=columns, ndmin=2)
+    with suppress(ValueError):
+        if len(lines) < 1000 or len(columns) < 20:
+            return np.loadtxt(lines, comments=None, delimiter="\t", usecols=columns, ndmin=2)
+        # pandas is slower to start, but parses fractions three times as fast
+        text = BytesIO("\n".join(lines).encode())
+        missing = {"na_values": ["", "NA", "NaN"], "keep_default_na": False}
+        frame = pd.read_table(
+            text, header=None, usecols=columns, quoting=QUOTE_NONE, low_memory=False, **missing
+        )
+        if len(frame) == len(lines) and all(kind.kind in "if" for kind in frame.dtypes):
+            return frame[columns].to_numpy(float)
+    return None
 
 
 def to_numbers(cells: np.ndarray, decimal: str) -> tuple[np.ndarray, np.ndarray]:

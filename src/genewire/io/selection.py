@@ -68,7 +68,7 @@ def select(data: Dataset, options: Options, aliases: Mapping[str, str], findings
     kept = data.is_regulator if restricted else data.is_input
     chosen = np.ones(len(data.genes), bool) if options.genes is None else listed("genes")
     reasons = dict.fromkeys(data.index[~chosen & ~kept], "not in the list of genes")
-    if options.top is not None:
+    if options.top is not None and data.genes:
         ranked = np.argsort(-_variability(data), kind="stable")
         rest = ranked[(chosen & ~data.is_input)[ranked]][options.top :]
         reasons |= dict.fromkeys(data.index[rest[~kept[rest]]], f"not among the {options.top} most variable")

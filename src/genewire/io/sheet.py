@@ -19,8 +19,6 @@ def read_sheet(options: Options) -> pd.DataFrame:
     grid = open_grid(options.samples, "sample sheet", SAMPLE_SHEET)
     if not len(grid) or not grid.header:
         raise InputError(f"{grid.source}: the sample sheet lists no samples. Give it a row for each.")
-    if twice := repeated(title for title in grid.header if title):
-        raise InputError(f"{grid.source}: the columns {some(twice)} occur twice. Keep one of each.")
     sheet = grid.frame([j for j, title in enumerate(grid.header) if title or j == 0])
     sheet = unchain(sheet) if is_chained(sheet) else sheet
     sheet.attrs["source"] = grid.source

@@ -36,6 +36,11 @@ def read_genes_in_columns(grid: Grid, columns: list[int], options: Options, find
         notes, timed = [*notes, measured[clock]], True
     timed = timed and options.time_column != "none"
 
+    if timed:
+        groups = set(spelled(GROUPS, grid.header)) - set(options.inputs)
+        notes += [j for j in measured if grid.header[j] in groups]
+        is_word[:, np.isin(measured, notes)] = False
+
     levels, stray = {}, np.zeros_like(is_word)
     worded = np.flatnonzero(is_word.any(0))
     for k, cells in zip(worded, grid.text([measured[k] for k in worded]).T, strict=True):

@@ -12,7 +12,8 @@ from genewire.io.options import Findings, Options
 from genewire.io.times import WITHIN_NAME
 
 SAMPLE_LIKE = re.compile(
-    r"(?i)^(s|sample|cell|gsm|[sed]r[rxs]|array|patient|obs)[ _.-]?\d+$|rep[ _.]?\d|\.bam$"
+    r"(?i)^(s|sample|cell|gsm|[sed]r[rxs]|array|patient|obs|mouse|animal|subject|donor)[ _.-]?\d+$"
+    r"|rep[ _.]?\d|\.bam$"
 )
 GENE_LIKE = re.compile(r"(?i)^(g|gene|ens[a-z]*[gt]|fbgn|wbgene|at\dg)[ _.-]?\d+(\.\d+)?$|_at$")
 
