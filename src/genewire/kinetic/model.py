@@ -1,20 +1,25 @@
 """The fitted kinetic equations, read from a result's posterior draws (docs/methods/prediction.md)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
+from genewire.dataset import Dataset
 from genewire.kinetic.activity import hill
 from genewire.kinetic.levels import Levels
 from genewire.result import Result
 
+LOWEST_LEVEL = 1e-6  # stands for zero, which keeps the arithmetic clear of slow, subnormal numbers
+_SHORTEST_LAG = 0.05  # in time units
+
 
 @dataclass(frozen=True)
 class Model:
-    """Each draw is one network. With a gene's level x, z = x ** root, and a hidden protein p for each term:
+    """Each draw is one network. With a gene's level x, z = x ** root, and a hidden protein p in each slot:
 
-    dz/dt = decay * (basal + sum over slots of weight * hill(p) - z),      dp/dt = (x of the regulator - p) / lag
+        dz/dt = decay * (max(basal + sum over slots of weight * hill(p), 0) - z)
+        dp/dt = (x of the regulator - p) / lag
 
     Stimuli are off. An empty slot has the regulator -1 and the weight 0.
     """
@@ -27,11 +32,12 @@ class Model:
     basal: np.ndarray  # (genes, draws)
     decay: np.ndarray  # (genes, draws) 0 for an input, which has no equation
     root: float
+    time_unit: float  # the usual sampling interval
 
     @classmethod
     def of(cls, result: Result, genes: np.ndarray | slice = slice(None)) -> Self:
         """The equations of all genes, or of those at the given positions."""
-        draws = result.draws
+        draws, time_unit = result.draws, result.diagnostics["time_unit"]
         term = draws["term"][genes]
         used = (term >= 0) & (term < len(draws["term_regulator"]))
         order = np.argsort(~used, axis=2, kind="stable")[..., : used.sum(axis=2).max(initial=1)]
@@ -40,15 +46,66 @@ class Model:
         return cls(
             np.where(used, draws["term_regulator"][term], -1),
             np.where(used, weight, 0.0).astype(float),
-            *(draws[f"term_{name}"].astype(float)[term] for name in ("threshold", "steepness", "lag")),
+            draws["term_threshold"].astype(float)[term],
+            draws["term_steepness"].astype(float)[term],
+            np.maximum(draws["term_lag"], _SHORTEST_LAG * time_unit)[term],
             draws["basal"][genes].astype(float),
             draws["decay"][genes].astype(float),
             float(draws["root"]),
+            time_unit,
         )
 
     def terms(self, levels: np.ndarray) -> np.ndarray:
         """(genes, draws, slots): what each slot adds to z while all genes stay at `levels`."""
         return self.weight * hill(levels[self.regulator], self.threshold, self.steepness)
+
+
+def consensus(result: Result) -> Model:
+    """One network, of the edges above 0.5, at rest at `resting_levels`.
+
+    Each edge takes its commonest timing and shape, with its median weight in the draws that chose them.
+    """
+    data, draws, edges = result.data, result.draws, result.edges[result.edges["probability"] > 0.5]
+    sources, targets = (data.index.get_indexer(edges[end]) for end in ("regulator", "target"))
+    slots = edges.groupby("target").cumcount().to_numpy()
+    term = np.full((len(data.genes), 1, slots.max(initial=0) + 1), -1)
+    weight = np.zeros(term.shape)
+    for source, target, slot in zip(sources, targets, slots, strict=True):
+        own = np.flatnonzero(draws["term_regulator"] == source)
+        chosen = draws["term"][target] == own[:, None, None]
+        if chosen.any():
+            best = chosen.sum(axis=(1, 2)).argmax()
+            term[target, 0, slot] = own[best]
+            weight[target, 0, slot] = np.median(draws["weight"][target][chosen[best]])
+    one = {"term": term, "weight": weight, "decay": np.median(draws["decay"], axis=1, keepdims=True)}
+    model, rest = Model.of(replace(result, draws={**draws, **one})), resting_levels(data)
+    return replace(model, basal=rest[:, None] ** model.root - model.terms(rest).sum(axis=2))
+
+
+def stimulus_weights(result: Result) -> np.ndarray:
+    """(genes, stimuli): what each stimulus adds to z, where it more likely acts than not; else 0."""
+    draws, likely = result.draws, result.draws["stimulus_probability"] > 0.5
+    weights = np.zeros(likely.shape)
+    for gene, stimulus in np.argwhere(likely):
+        chosen = draws["term"][gene] == len(draws["term_regulator"]) + stimulus
+        weights[gene, stimulus] = np.median(draws["weight"][gene][chosen])
+    return weights
+
+
+def resting_levels(data: Dataset) -> np.ndarray:
+    """(genes,) the mean level in samples that no stimulus or perturbation has reached.
+
+    Where there are none, the mean in those in which the gene itself was free.
+    """
+    timed, series = data.design["time"].notna(), data.design["series"]
+    stimulated, perturbed = data.design["stimulus"] != "", data.perturbed.any(axis=1)
+    began = data.design["time"].where(stimulated | perturbed).groupby(series).transform("min")
+    reached = (perturbed | (stimulated & ~timed) | (data.design["time"] > began)).to_numpy()
+    seen = ~np.isnan(data.values)
+    chosen = seen
+    for better in (seen & (data.perturbed == 0), seen & ~reached[:, None]):
+        chosen = np.where(better.any(axis=0), better, chosen)
+    return np.maximum(Levels.of(data).from_values(data.values.mean(axis=0, where=chosen)), LOWEST_LEVEL)
 
 
 def response_curves(
@@ -57,7 +114,8 @@ def response_curves(
     """(edges, draws, points): each target's steady state while its regulator is held at `values`.
 
     `regulators` and `targets` (edges,) are positions among the genes, and `values` is (edges, points). The
-    target's other regulators stay at their medians. All is in the data's units; NaN where a draw lacks the edge.
+    target's other regulators stay at their medians. All is in the data's units, and NaN where a draw lacks
+    the edge.
     """
     model, scale = Model.of(result, targets), Levels.of(result.data)
     own = model.regulator == regulators[:, None, None]

@@ -1,0 +1,164 @@
+"""One draw's network, run from rest under many perturbations side by side (docs/methods/prediction.md)."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from genewire.jit import kernel
+from genewire.kinetic.model import LOWEST_LEVEL, Model
+
+SETTLING_STEP = 0.5  # in time units; a steady state's place does not depend on it
+COURSE_STEP = 0.05
+_STEPS_BETWEEN_LOOKS = 10
+_MOST_LOOKS = 40
+_SETTLED = 1e-4  # the largest movement of a level between two looks
+_MOVING = 2e-3  # likewise, for a gene to count as having no steady state
+
+
+class Equations(NamedTuple):
+    """One draw of a `Model`, in float32, with the basal rates that make `rest` a steady state."""
+
+    regulator: np.ndarray  # (genes, slots), the empty ones last
+    weight: np.ndarray
+    threshold: np.ndarray
+    steepness: np.ndarray
+    lag: np.ndarray
+    decay: np.ndarray  # (genes,)
+    rest: np.ndarray  # (genes,) levels
+    root: float
+    time_unit: float
+
+    @classmethod
+    def of(cls, model: Model, draw: int, rest: np.ndarray) -> "Equations":
+        arrays = (model.weight, model.threshold, model.steepness, model.lag, model.decay)
+        weight, threshold, steepness, lag, decay = (array[:, draw].astype(np.float32) for array in arrays)
+        regulator, rest = model.regulator[:, draw].copy(), rest.astype(np.float32)
+        return cls(regulator, weight, threshold, steepness, lag, decay, rest, model.root, model.time_unit)
+
+
+class State(NamedTuple):
+    """The last axis has a lane for each perturbation."""
+
+    level: np.ndarray  # (genes, lanes)
+    shift: np.ndarray  # (genes, lanes) of level ** root, from rest
+    protein: np.ndarray  # (genes, slots, lanes)
+    free: np.ndarray  # (genes, lanes) false where the gene is held
+
+
+def course(equations: Equations, held: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """(times, genes, lanes): levels, if those in `held` (genes, lanes; NaN: free) are set at time 0."""
+    state, genes = _start(equations, held), np.flatnonzero(equations.regulator[:, 0] >= 0)
+    levels = np.empty((len(times), *held.shape), np.float32)
+    for number, interval in enumerate(np.diff(times, prepend=0.0)):
+        if steps := int(np.ceil(interval / (COURSE_STEP * equations.time_unit))):
+            _advance(equations, state, genes, interval / steps, steps, 0.5)
+            _advance(equations, state, genes, interval / steps, 0, 0.5)
+        levels[number] = state.level
+    return levels
+
+
+def settle(equations: Equations, held: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """(genes, lanes) twice: the levels in the end, and whether they still move.
+
+    Only genes in or above a feedback loop are followed in time. The others follow from them, layer by layer.
+    """
+    state, (loops, *layers) = _start(equations, held), _layers(equations.regulator)
+    step = SETTLING_STEP * equations.time_unit
+
+    def look(looks: int) -> np.ndarray:
+        for _ in range(looks):
+            before = state.level[loops]
+            _advance(equations, state, loops, step, _STEPS_BETWEEN_LOOKS, 1.0)
+            if np.abs(state.level[loops] - before).max(initial=0) < _SETTLED:
+                break
+        for layer in layers:
+            _advance(equations, state, layer, np.inf, 1, 1.0)
+        return state.level.copy()
+
+    earlier, level = look(_MOST_LOOKS), look(1)
+    return level, np.abs(level - earlier) > _MOVING
+
+
+def _start(equations: Equations, held: np.ndarray) -> State:
+    free, rest = np.isnan(held), equations.rest[:, None]
+    level = np.ascontiguousarray(np.where(free, rest, np.maximum(held, LOWEST_LEVEL)), np.float32)
+    protein = np.repeat(rest[equations.regulator], held.shape[1], axis=2)
+    return State(level, np.zeros_like(level), protein, np.ascontiguousarray(free))
+
+
+def _layers(regulator: np.ndarray) -> list[np.ndarray]:
+    """The regulated genes: first those in or above a loop, then layers that depend only on earlier ones."""
+    left, layers = np.flatnonzero(regulator[:, 0] >= 0), []
+    while True:
+        needed = np.zeros(len(regulator) + 1, bool)  # the last for empty slots
+        needed[regulator[left]] = True
+        if needed[left].all():
+            return [left, *reversed(layers)]
+        layers.append(left[~needed[left]])
+        left = left[needed[left]]
+
+
+@kernel
+def _raise(values: np.ndarray, exponent: float) -> None:
+    """In place. Squaring vectorises, and a general power does not."""
+    while exponent % 2 == 0:
+        exponent /= 2
+        for lane in range(len(values)):
+            values[lane] *= values[lane]
+    if exponent != 1:
+        for lane in range(len(values)):
+            values[lane] **= exponent
+
+
+@kernel
+def _advance(
+    equations: Equations, state: State, genes: np.ndarray, step: float, steps: int, opening: float
+) -> None:
+    """Leapfrog: proteins relax toward the mRNA, then mRNA toward what the proteins dictate, each exactly.
+
+    The proteins' first step is `opening` times as long. With no `steps`, that is all that happens.
+    A gene whose regulators are at rest stays exactly at rest, even if that state is unstable.
+    """
+    regulator, weight, threshold, steepness, lag, decay, rest, root, _ = equations
+    level, shift, protein, free = state
+    one, zero, lowest, lanes = np.float32(1), np.float32(0), np.float32(LOWEST_LEVEL), level.shape[1]
+    work, push = np.empty(lanes, np.float32), np.empty(lanes, np.float32)
+    uptake = np.empty((len(genes), regulator.shape[1]), np.float32)
+    unbound = np.empty((len(genes), regulator.shape[1]), np.float32)  # 1 - hill, at rest
+    turnover, rest_root = np.empty(len(genes), np.float32), np.empty(len(genes), np.float32)
+    for number in range(max(steps, 1)):
+        for row, gene in enumerate(genes):
+            for slot, source in enumerate(regulator[gene]):
+                if source < 0:
+                    break
+                if number < 2:
+                    uptake[row, slot] = -np.expm1(-step * (1.0 if number else opening) / lag[gene, slot])
+                share, made, mrna = uptake[row, slot], protein[gene, slot], level[source]
+                for lane in range(lanes):
+                    made[lane] += share * (mrna[lane] - made[lane])
+        for row, gene in enumerate(genes[: len(genes) if steps else 0]):
+            if number == 0:
+                turnover[row], rest_root[row] = -np.expm1(-step * decay[gene]), rest[gene] ** root
+            push[:] = zero
+            for slot, source in enumerate(regulator[gene]):
+                if source < 0:
+                    break
+                made, usual, scale = protein[gene, slot], rest[source], one / threshold[gene, slot]
+                if number == 0:
+                    unbound[row, slot] = one / (one + (usual * scale) ** steepness[gene, slot])
+                for lane in range(lanes):
+                    work[lane] = made[lane] * scale
+                _raise(work, steepness[gene, slot])
+                size, before = weight[gene, slot], unbound[row, slot]
+                for lane in range(lanes):
+                    change = size * (before - one / (one + work[lane]))
+                    push[lane] += zero if made[lane] == usual else change
+            moved, mrna, follows = shift[gene], level[gene], free[gene]
+            share, start, usual = turnover[row], rest_root[row], rest[gene]
+            for lane in range(lanes):
+                moved[lane] += share * (max(push[lane], -start) - moved[lane])
+                work[lane] = max(start + moved[lane], zero)
+            _raise(work, 1 / root)
+            for lane in range(lanes):
+                new = usual if moved[lane] == zero else max(work[lane], lowest)
+                mrna[lane] = new if follows[lane] else mrna[lane]
