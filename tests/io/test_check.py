@@ -11,6 +11,7 @@ import pandas as pd
 from typer.testing import CliRunner
 
 from genewire import check, infer
+from genewire.api.methods import METHODS
 from genewire.cli import app
 
 HOW_TO = Path(__file__).parents[2] / "docs/how-to/counts.md"
@@ -35,6 +36,10 @@ def test_more_data_is_not_thin_and_costs_more():
     small, large = check(table.iloc[:5, :20]), check(table)
     assert (small.thin, large.thin, large.method) == (True, False, "bayesnet")
     assert small.cpu_seconds < large.cpu_seconds and small.memory_bytes < large.memory_bytes
+
+
+def test_every_method_has_an_estimate(course):
+    assert all(check(course, method=method).cpu_seconds > 0 for method in METHODS)
 
 
 def test_check_prints_json(counts, write):

@@ -28,6 +28,16 @@ COSTS = {
     "chema": Cost(seconds=2e-5, regulator_power=3, sample_power=1, bytes_per_pair=60),
     "ichema": Cost(seconds=2e-5, regulator_power=3, sample_power=1, bytes_per_pair=60),
     "forest": Cost(seconds=2.8e-2, regulator_power=0.25, sample_power=0.5, bytes_per_pair=20),
+    "hbr": Cost(seconds=3e-3, regulator_power=0.4, sample_power=0, bytes_per_pair=130),
+    "dbn": Cost(seconds=3e-3, regulator_power=0.4, sample_power=0, bytes_per_pair=130),
+    "bsa": Cost(seconds=1.5e-4, regulator_power=0.25, sample_power=0.85, bytes_per_pair=130),
+    "lasso": Cost(seconds=6e-7, regulator_power=1, sample_power=1, bytes_per_pair=30),
+    "elasticnet": Cost(seconds=6e-7, regulator_power=1, sample_power=1, bytes_per_pair=30),
+    "tesla": Cost(seconds=3e-6, regulator_power=1, sample_power=1, bytes_per_pair=30),
+    "sbr": Cost(seconds=7e-5, regulator_power=1, sample_power=0, bytes_per_pair=30),
+    "ggm": Cost(seconds=1e-5, regulator_power=1.2, sample_power=0, bytes_per_pair=30),
+    "ssm": Cost(seconds=5e-5, regulator_power=1.2, sample_power=0, bytes_per_pair=3000),
+    "gp": Cost(seconds=4e-6, regulator_power=0.3, sample_power=1.6, bytes_per_pair=30),
 }
 
 

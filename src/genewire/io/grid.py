@@ -17,7 +17,7 @@ from genewire.io.names import repeated
 from genewire.io.numbers import as_text, decimal_mark, plain_numbers, to_numbers
 
 Positions = Sequence[int] | np.ndarray
-BLOCK = 2_000_000  # cells parsed at a time
+BLOCK = 500_000  # cells parsed at a time
 GLIMPSE = 20_000  # cells that decisions about a whole table look at
 FOOTER = re.compile(r"(?i)# |(grand )?(totals?|sum|mean|average):?(\t|$)|[^\t]*\S \S[^\t]*\t*$")
 

@@ -51,7 +51,7 @@ def plain_numbers(lines: list[str], columns: list[int]) -> np.ndarray | None:
     with suppress(ValueError):
         return np.loadtxt(lines, np.int64, comments=None, delimiter="\t", usecols=columns, ndmin=2)
     with suppress(ValueError):
-        if len(lines) < 1000 or len(columns) < 20:
+        if len(lines) < 300 or len(columns) < 20:
             return np.loadtxt(lines, comments=None, delimiter="\t", usecols=columns, ndmin=2)
         # pandas is slower to start, but parses fractions three times as fast
         text = BytesIO("\n".join(lines).encode())
@@ -60,7 +60,7 @@ def plain_numbers(lines: list[str], columns: list[int]) -> np.ndarray | None:
             text, header=None, usecols=columns, quoting=QUOTE_NONE, low_memory=False, **missing
         )
         if len(frame) == len(lines) and all(kind.kind in "if" for kind in frame.dtypes):
-            return frame[columns].to_numpy(float)
+            return (frame if list(frame) == columns else frame[columns]).to_numpy(float)
     return None
 
 
