@@ -17,13 +17,16 @@ from genewire.running import Runner
 
 _SPLINES = 8  # B-splines over a regulator's range
 _KEPT = 4  # directions of them in which the prior varies most
-_SWEEPS = 250
+_UPDATES = 25_000  # sweeps x candidates in a chain
+_FEWEST_SWEEPS = 300
 _SHAPE, _SCALE = 2.0, 0.2  # of the inverse gamma prior on a spline's variance, in units of the noise
 
 
 def infer(data: Dataset, runner: Runner, seed: int) -> Result:
     """Give each edge its posterior probability."""
-    problem = pose("bsa", data, seed, lambda rows, count: count * (2e-4 + 2e-6 * rows), needs_times=True)
+    problem = pose(
+        "bsa", data, seed, lambda rows, count: max(count, 80) * (1e-4 + 2e-6 * rows), needs_times=True
+    )
     return sampled(data, problem, runner, _chains)
 
 
@@ -31,7 +34,8 @@ def _chains(regression: Regression) -> np.ndarray:
     basis, variance = spline_bases(regression)
     trend, random = np.einsum("ckr,rc->ck", basis, regression.predictors, order="C"), regression.random()
     given = basis, variance, trend, regression.response, regression.freedom
-    return np.stack([_chain(*given, _SWEEPS, random) for _ in range(CHAINS)], axis=1)
+    sweeps = max(_UPDATES // len(basis), _FEWEST_SWEEPS)
+    return np.stack([_chain(*given, sweeps, random) for _ in range(CHAINS)], axis=1)
 
 
 def spline_bases(regression: Regression) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""The elastic net (Zou and Hastie 2005): L1 and L2 penalties, so that correlated regulators share a weight."""
+"""The elastic net (Zou and Hastie 2005): L1 and L2 penalties, so that correlated regulators share weight."""
 
 from genewire.baselines.penalised import Model, cross_validated, seconds
 from genewire.baselines.regressions import pose

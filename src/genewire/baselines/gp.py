@@ -1,7 +1,8 @@
 """Gaussian process regression with automatic relevance determination (Rasmussen and Williams 2006).
 
 A target's response is a smooth function of all candidates, with a length scale for each, beside its linear
-decay. The length scales, the signal and the noise maximise the evidence.
+decay. The length scales, the signal and the noise maximise the evidence, under an exponential prior on
+each inverse length scale that keeps many candidates from fitting the noise.
 """
 
 import numpy as np
@@ -15,10 +16,11 @@ from genewire.running import Runner
 
 _EVALUATIONS = 40
 _LOG_BOUNDS = (-9.0, 5.0)
+_USUAL_LENGTH = 6.0  # in standard deviations: the rate of that prior
 
 
 def infer(data: Dataset, runner: Runner, seed: int) -> Result:
-    """Rank edges by the signal's standard deviation over the regulator's length scale."""
+    """Rank edges by the root mean square slope of the fitted function along the regulator."""
     problem = pose("gp", data, seed, _seconds)
     return scored(data, problem, fit_each(problem, runner, _relevance))
 
@@ -34,12 +36,12 @@ def _relevance(regression: Regression) -> np.ndarray:
     bounds = [_LOG_BOUNDS] * len(start)
     best = minimize(deviance, start, (regression,), "L-BFGS-B", True, bounds=bounds, options=options).x
     signal, _, weights, _ = _solve(best, regression)
-    mean_slope = (signal.sum(axis=0) * weights - signal @ weights) @ levels
-    return np.copysign(np.exp((best[:-2] + best[-2]) / 2), mean_slope) * levels.any(axis=0)
+    slopes = np.exp(best[:-2]) * ((signal * weights) @ levels - (signal @ weights)[:, None] * levels)
+    return np.copysign(np.sqrt((slopes**2).mean(axis=0)), slopes.mean(axis=0))
 
 
 def deviance(logs: np.ndarray, regression: Regression) -> tuple[float, np.ndarray]:
-    """Minus twice the log evidence, less a constant, and its gradient.
+    """Minus twice the log of evidence times prior, less a constant, and its gradient.
 
     `logs` are those of each inverse squared length scale, the signal variance and the noise variance.
     """
@@ -49,7 +51,9 @@ def deviance(logs: np.ndarray, regression: Regression) -> tuple[float, np.ndarra
     by_length = (levels * (pull @ levels)).sum(axis=0) - pull.sum(axis=0) @ levels**2
     gradient = np.exp(logs) * np.append(by_length, [0, excess.trace()])
     gradient[-2] = pull.sum()
-    return regression.response @ weights + log_determinant, gradient
+    prior = _USUAL_LENGTH * np.exp(logs[:-2] / 2)
+    gradient[:-2] += prior
+    return regression.response @ weights + log_determinant + 2 * prior.sum(), gradient
 
 
 def _solve(logs: np.ndarray, regression: Regression) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:

@@ -15,7 +15,7 @@ from genewire.dataset import Dataset
 from genewire.result import Result
 from genewire.running import Arrays, Runner
 
-PENALTIES = np.geomspace(0.8, 0.005, 16)  # on the L1 norm; at 1 no standardised predictor enters
+PENALTIES = np.geomspace(0.8, 0.003, 17)  # on the L1 norm; at 1 no standardised predictor enters
 _FOLDS = 5
 _MOST_TUNED = 30  # targets that are cross-validated
 

@@ -6,6 +6,7 @@ Without, its level is explained. Each stimulus is one more candidate, which is n
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.linalg import orth
@@ -20,9 +21,11 @@ from genewire.timecourse import median_interval, split_series
 
 FEWEST_ROWS = 5
 MOST_SECONDS = 3600
+MOST_PAIRS = 50_000_000
 CHAINS = 4  # of a method that samples; their spread is the Monte Carlo error
 _BLOCK = 4  # targets in a work unit
 _NEGLIGIBLE = 1e-9
+_TOLERATED_ERROR = 0.1
 
 
 @dataclass(frozen=True)
@@ -111,11 +114,13 @@ def pose(
     steps = steps_of(data, series)
     labels = np.unique(steps.stimulus[steps.stimulus != ""])
     rows, regulators = len(steps.levels), len(data.regulators)
-    if (needed := len(data.targets) * seconds(rows, regulators + len(labels))) > MOST_SECONDS:
+    needed = len(data.targets) * seconds(rows, regulators + len(labels))
+    if needed > MOST_SECONDS or regulators * len(data.targets) > MOST_PAIRS:
         raise InputError(
-            f"The method {method} would need about {needed / 3600:,.1f} hours of CPU for {len(data.targets):,} "
-            f"targets, {regulators:,} regulators and {rows:,} samples, and its limit is one hour. "
-            "Cut the table down with --regulators, --genes or --top, or use the default method."
+            f"The method {method} stops at an hour of CPU or {MOST_PAIRS:,} pairs of genes, but "
+            f"{len(data.targets):,} targets, {regulators:,} regulators and {rows:,} samples would take about "
+            f"{needed / 3600:,.1f} hours. Cut the table down with --regulators, --genes or --top, or use the "
+            "default method."
         )
     levels = _standardised(steps.levels)
     responses = steps.slopes if series else steps.slopes + steps.levels
@@ -158,15 +163,24 @@ def scored(data: Dataset, problem: Problem, strength: np.ndarray, **diagnostics:
     return Result(data, edges, gene_table(data), diagnostics=diagnostics, warnings=(*_notes(data, problem),))
 
 
-def sampled(data: Dataset, problem: Problem, runner: Runner, chain: Callable[..., np.ndarray]) -> Result:
-    """The result of a method that samples. `chain(regression)` gives (2, CHAINS, candidates): the
-    probability of each edge, and that of its being there and positive."""
-    present, positive = fit_each(problem, runner, chain, (2, CHAINS))[..., : len(data.regulators), :]
-    probability = present.mean(axis=0)
-    activation = positive.mean(axis=0) / np.where(probability > 0, probability, np.nan)
-    error = present.std(axis=0, ddof=1) / np.sqrt(CHAINS)
+def sampled(data: Dataset, problem: Problem, runner: Runner, chains: Fit) -> Result:
+    """The result of a method that samples.
+
+    `chains` gives (2, CHAINS, candidates): the probability of each edge, and of its being there and positive.
+    """
+    pooled = fit_each(problem, runner, partial(_pooled, chains), (3,))
+    probability, positive, error = pooled[:, : len(data.regulators)]
+    activation = positive / np.where(probability > 0, probability, np.nan)
     edges = edge_table(data, probability, activation, np.full_like(error, np.nan), error)
-    return Result(data, edges, gene_table(data, probability), warnings=(*_notes(data, problem),))
+    warnings = list(_notes(data, problem))
+    if unsure := (edges["mc_error"] > _TOLERATED_ERROR).sum():
+        warnings.append(f"The chains disagree on {unsure:,} edges, with mc_error above {_TOLERATED_ERROR}.")
+    return Result(data, edges, gene_table(data, probability), warnings=tuple(warnings))
+
+
+def _pooled(chains: Fit, regression: Regression) -> np.ndarray:
+    found = chains(regression)
+    return np.vstack([found.mean(axis=1), found[0].std(axis=0, ddof=1) / np.sqrt(CHAINS)])
 
 
 def _fit_block(shared: tuple[Problem, Fit, tuple[int, ...]], block: list[int]) -> Arrays:
@@ -181,7 +195,7 @@ def _fit_block(shared: tuple[Problem, Fit, tuple[int, ...]], block: list[int]) -
 def _notes(data: Dataset, problem: Problem) -> Iterator[str]:
     unfitted = np.setdiff1d(np.flatnonzero(data.allowed().any(axis=0)), problem.targets)
     if len(unfitted):
-        yield f"These genes have too few varying values to find their regulators: {some(data.index[unfitted])}."
+        yield f"Too few varying values to find the regulators of {some(data.index[unfitted])}."
     if (data.prior["log_odds"] > -np.inf).any():
         yield "This method uses only the prior's forbidden edges, not its weights, signs or required edges."
 

@@ -28,8 +28,8 @@ def infer(data: Dataset, runner: Runner, seed: int) -> Result:
     rows, count = problem.candidates.shape
     if len(problem.targets) * count * (rows + count) > _MOST_CELLS:
         raise InputError(
-            f"The method ssm fits all targets at once, and targets x regulators x (samples + regulators) may be "
-            f"{_MOST_CELLS:,.0f} at most. Cut the table down with --regulators, --genes or --top."
+            f"The method ssm fits all targets at once, and targets x regulators x (samples + regulators) "
+            f"may be {_MOST_CELLS:,.0f} at most. Cut the table down with --regulators, --genes or --top."
         )
     if np.bincount(problem.course).max() > _MOST_STEPS:
         raise InputError(f"The method ssm takes series of up to {_MOST_STEPS} steps. Split the longer ones.")

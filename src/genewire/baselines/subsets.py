@@ -19,7 +19,7 @@ from genewire.jit import kernel
 
 FAN_IN = 3
 _STIMULUS_SLOTS = 2  # so that stimuli do not crowd the regulators out
-_UPDATES = 15_000  # sweeps x candidates in a chain, within the bounds below
+_UPDATES = 30_000  # sweeps x candidates in a chain, within the bounds below
 _FEWEST_SWEEPS, _MOST_SWEEPS = 50, 1000
 
 
@@ -32,7 +32,7 @@ class Evidence(NamedTuple):
 
 
 def seconds(rows: int, candidates: int) -> float:
-    return 6e-3 + 2e-5 * candidates + 5e-11 * rows * candidates**2
+    return 0.015 + 1e-5 * candidates + 5e-11 * rows * candidates**2
 
 
 def sizes(regression: Regression) -> np.ndarray:
@@ -106,8 +106,11 @@ def _chain(gram: np.ndarray, evidence: Evidence, uniform: np.ndarray) -> np.ndar
 def _condition(
     gram: np.ndarray, slots: np.ndarray, ridge: float, evidence: Evidence, work: np.ndarray
 ) -> tuple[int, float, float]:
-    """The set's size, log evidence and residual. The last two rows of `work` get each candidate's variance and
-    its covariance with the response, given the set; the first hold the Cholesky factor."""
+    """The set's size, log evidence and residual.
+
+    `work` gets the rows of the Cholesky factor and, in its last two, each candidate's variance and its
+    covariance with the response, given the set.
+    """
     count, size, log_determinant = len(gram) - 1, 0, 0.0
     spread, cross = work[-2], work[-1]
     for one in range(count + 1):
