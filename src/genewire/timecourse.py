@@ -19,6 +19,14 @@ class Series:
     samples: np.ndarray  # the series' rows in the Dataset
     sample_time: np.ndarray  # for each of those, its position in `times`
 
+    def filled(self, blank: np.ndarray | float = np.nan) -> np.ndarray:
+        """`mean` with its gaps interpolated in time. A gene that was never measured here is `blank`."""
+        filled = np.where(self.count > 0, self.mean, blank)
+        for gene in np.flatnonzero(self.count.any(axis=0) & ~self.count.all(axis=0)):
+            seen = self.count[:, gene] > 0
+            filled[:, gene] = np.interp(self.times, self.times[seen], self.mean[seen, gene])
+        return filled
+
 
 def split_series(data: Dataset) -> list[Series]:
     """Every series, in the order of the Dataset. Steady states are in none."""
@@ -46,8 +54,8 @@ def _series(data: Dataset, name: str, samples: np.ndarray) -> Series:
     differs = (stimulus != stimulus[first][position]) | (perturbed != perturbed[first][position]).any(axis=1)
     if differs.any():
         raise InputError(
-            f"The samples of series '{name}' at time {times[position[differs][0]]:g} differ in their stimulus "
-            "or perturbed genes, so they are no replicates. Give each treatment its own name in 'series'."
+            f"The samples of series '{name}' at time {times[position[differs][0]]:g} differ in their "
+            "stimulus or perturbed genes, so they are no replicates. Give each treatment its own 'series'."
         )
     values = data.values[samples]
     count = np.add.reduceat(~np.isnan(values), first, dtype=int)

@@ -79,7 +79,7 @@ def _proteins(mrna: np.ndarray, intervals: np.ndarray) -> np.ndarray:
 def _steady_states(roots: Dataset, smoother: Smoother) -> np.ndarray:
     """(steady states, regulators): levels, drawn toward the usual one unless they clearly left it.
 
-    Most perturbations leave most genes alone, and noise in a regulator lets its other targets stand in for it.
+    Most perturbations leave most genes alone, and a noisy regulator's targets can stand in for it.
     """
     steady = roots.design["time"].isna().to_numpy()
     values = roots.values[steady]

@@ -12,11 +12,12 @@ from genewire.dataset import Dataset
 from genewire.kinetic import constants
 from genewire.kinetic.activity import STEPS, hill, regulator_activity
 from genewire.kinetic.levels import Levels
-from genewire.kinetic.noise import whiten
+from genewire.kinetic.noise import Noise, row_noise, whiten
 from genewire.kinetic.rows import Rows, lay_out, time_unit
 from genewire.timecourse import split_series
 
 _USUAL_SPREAD = 0.25  # of an action between 0 and 1
+_GRAM_BYTES = 1 << 28
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,10 @@ class Design:
     rows: Rows
     unit: float  # of time, in the data's own
     grid: np.ndarray  # (grid, 3): decay, measurement's share, hidden regulator's variance
+    noises: list[Noise]  # at each of those
     columns: np.ndarray  # (grid, rows, columns), whitened
+    gram: np.ndarray  # (grid, columns, columns), or empty where that would be too large
+    norm: np.ndarray  # (grid, columns) its diagonal
     log_jacobian: np.ndarray  # (grid,) of the whitening
     first_column: np.ndarray  # (causes + 1,)
     stimuli: tuple[str, ...]
@@ -70,11 +74,12 @@ def make_design(data: Dataset) -> Design:
 
     grid = np.array([(decay, *noise) for decay, noise in product(constants.DECAYS, constants.NOISES)])
     columns = np.empty((len(grid), *action.shape), np.float32)
-    log_jacobian = np.empty(len(grid))
-    for point, (decay, share, hidden) in enumerate(grid):
-        integrated = (_step_weights(rows, decay)[:, None] @ steps)[:, 0].astype(float)
-        log_jacobian[point] = whiten(rows, decay, share, hidden, integrated)
+    noises, log_jacobian = [row_noise(rows, *point) for point in grid], np.empty(len(grid))
+    for point, noise in enumerate(noises):
+        integrated = (_step_weights(rows, grid[point, 0])[:, None] @ steps)[:, 0].astype(float)
+        log_jacobian[point] = whiten(noise, integrated)
         columns[point] = integrated
+    gram_fits = columns.nbytes / len(action) * len(scale) <= _GRAM_BYTES
 
     low, high = hill(activity.usual_range[..., None], activity.threshold, np.array(constants.SHAPES)[:, 0])
     span = np.append(np.tile(high - low, len(constants.TIMINGS)), np.ones(is_on.shape[2])) * scale
@@ -86,7 +91,10 @@ def make_design(data: Dataset) -> Design:
         rows=rows,
         unit=unit,
         grid=grid,
+        noises=noises,
         columns=columns,
+        gram=columns.mT @ columns if gram_fits else np.empty((0, 0, 0), np.float32),
+        norm=np.einsum("grc,grc->gc", columns, columns),
         log_jacobian=log_jacobian,
         first_column=np.cumsum([0, *widths]),
         stimuli=tuple(stimuli.tolist()),
@@ -101,7 +109,7 @@ def make_design(data: Dataset) -> Design:
 
 
 def _episodes(rows: Rows) -> list[np.ndarray]:
-    """For each series that names no stimulus, (rows, ends): one that acts from its start until each of some ends."""
+    """For each series that names no stimulus, (rows, ends): one that acts from its start until each end."""
     run, episodes = rows.run[rows.end], []
     for series in np.setdiff1d(run[rows.timed], run[rows.stimulus != ""]):
         own = np.flatnonzero(run == series)
@@ -122,7 +130,7 @@ def _step_weights(rows: Rows, decay: float) -> np.ndarray:
 
 
 def _free_means(data: Dataset, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's mean over the samples that say something about a gene's own regulation, and their number."""
+    """Each point's mean over the samples in which a gene is measured and not perturbed, and their number."""
     free = ~np.isnan(data.values) & (data.perturbed == 0)
     order = np.argsort(rows.point, kind="stable")
     first = np.cumsum(rows.replicates) - rows.replicates

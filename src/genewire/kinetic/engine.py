@@ -1,13 +1,19 @@
 """From a `Dataset` to a `Result`: rounds that learn the priors, and then the posterior."""
 
+from dataclasses import replace
+
 import numpy as np
+from scipy.special import expit, logit
 
 from genewire.dataset import Dataset
 from genewire.errors import InputError, some
+from genewire.kinetic import constants
+from genewire.kinetic.design import make_design
 from genewire.kinetic.findings import assemble
 from genewire.kinetic.gibbs import EXCLUDED
 from genewire.kinetic.learning import Beliefs, learn
-from genewire.kinetic.units import REQUIRED, Problem, Round, sample_block
+from genewire.kinetic.shortlist import SHORTLIST
+from genewire.kinetic.units import EDGE_FINDINGS, REQUIRED, Problem, Round, sample_block
 from genewire.result import Result
 from genewire.running import Arrays, Runner
 
@@ -20,46 +26,56 @@ _LEAST_BLOCKS = 4
 def infer(data: Dataset, runner: Runner, seed: int) -> Result:
     """A kinetic equation for each gene, averaged over sets of regulators."""
     data = _usable(data)
-    problem = Problem.of(data, seed)
-    regulators, stimuli = len(data.regulators), problem.design.outside_causes
+    design = make_design(data)
+    regulators, outside = len(data.regulators), design.outside_causes
     known, expected_sign = (
-        np.pad(matrix.T[data.targets], ((0, 0), (0, stimuli)))
+        np.pad(matrix.T[data.targets], ((0, 0), (0, outside)))
         for matrix in (data.prior_log_odds(), data.prior_signs())
     )
-    signed = np.nonzero(expected_sign)
-    bias = _SIGN_TRUST * expected_sign[signed]
-    beliefs, shift = Beliefs.initial(len(known), regulators, stimuli), known
+    required, signed = np.nonzero(known == np.inf), np.nonzero(expected_sign)
+    slots = constants.MOST_REGULATORS + min(outside, constants.MOST_REGULATORS)
+    slots += np.bincount(required[0]).max(initial=0)
+    problem = Problem(design, data.targets, tuple(data.index[data.targets]), int(slots), seed)
 
-    def run(name: str, final: bool) -> Arrays:
-        log_odds = np.clip(beliefs.log_odds + shift, EXCLUDED, REQUIRED)
-        return _run(runner, problem, Round(name, final, log_odds, beliefs.log_weight, beliefs.power))
+    beliefs = Beliefs.initial(len(known), regulators, outside)
+    bias, known_signed = _SIGN_TRUST * expected_sign[signed], known[signed]
+
+    def round_(name: str, final: bool) -> Round:
+        log_odds = np.clip(beliefs.log_odds + known, EXCLUDED, REQUIRED)
+        return Round(name, final, log_odds, beliefs.log_weight, beliefs.power)
 
     for number in range(1, LEARNING_ROUNDS + 1):
-        found = run(f"Learning the priors, {number} of {LEARNING_ROUNDS}", final=False)
-        chance = np.clip(found["probability"], 1e-9, 0.999)
-        log_factor = np.where(np.isfinite(known), np.log(chance / (1 - chance)) - beliefs.log_odds, 0)
-        beliefs = learn(log_factor, regulators, found["visits"], found["residuals"])
-        shift = known.copy()
-        shift[signed] += np.log1p(bias * found["sign"][signed])  # the data's sign is for or against the edge
+        found = _run(runner, problem, round_(f"Learning the priors, {number} of {LEARNING_ROUNDS}", False))
+        log_factor = logit(np.clip(found["probability"], 1e-9, 0.999)) - beliefs.log_odds
+        log_factor[np.isinf(known)] = 0
+        beliefs = learn(log_factor, regulators, found["visits"], found.pop("residuals"))
+        known[signed] = known_signed + np.log1p(bias * found["sign"][signed])  # the data's sign is evidence
 
-    found = run("Sampling networks", final=True)
+    last = round_("Sampling networks", True)
+    if not len(design.gram) and regulators > SHORTLIST:
+        promise = np.where(np.isinf(known), last.log_odds, beliefs.log_odds + log_factor)[:, :regulators]
+        last, found["probability"][:, :regulators] = replace(last, promise=promise), expit(promise)
+    del log_factor
+    found = _run(runner, problem, last, fallback=found)
     found["sign"][signed] = (found["sign"][signed] + bias) / (1 + bias * found["sign"][signed])
-    found["probability"][known == np.inf], found["mc_error"][known == np.inf] = 1, 0
-    return assemble(data, problem.design, beliefs, found)
+    found["probability"][required], found["mc_error"][required] = 1, 0
+    return assemble(data, design, beliefs, found)
 
 
-def _run(runner: Runner, problem: Problem, round_: Round) -> Arrays:
+def _run(runner: Runner, problem: Problem, round_: Round, fallback: Arrays | None = None) -> Arrays:
+    """Every target's findings. Regulators that are not on a shortlist keep those of `fallback`."""
     targets = len(problem.targets)
     size = min(_LARGEST_BLOCK, -(-targets // _LEAST_BLOCKS), max(5, targets // 20))
     blocks = [range(start, min(start + size, targets)) for start in range(0, targets, size)]
-    found: Arrays = {}
+    found = {name: fallback[name] for name in EDGE_FINDINGS} if fallback else {}
     for block, arrays in zip(
         blocks, runner.map(round_.name, sample_block, (problem, round_), blocks), strict=True
     ):
         for name, array in arrays.items():
             if name not in found:
                 found[name] = np.empty((targets, *array.shape[1:]), array.dtype)
-            found[name][block] = array
+            kept = np.isnan(array) & (round_.promise is not None)
+            np.copyto(found[name][block.start : block.stop], array, where=~kept)
     return found
 
 

@@ -124,13 +124,14 @@ def _warnings(data: Dataset, design: Design, beliefs: Beliefs, unsettled: list[s
     rows, warnings = design.rows, []
     if len(rows.end) < _THIN_ROWS:
         warnings.append(
-            f"With {len(rows.end)} sampling intervals and steady states, the data says little about who regulates "
-            "whom. More times or conditions would help more than more replicates."
+            f"With {len(rows.end)} sampling intervals and steady states, the data says little about who "
+            "regulates whom. More times or conditions would help more than more replicates."
         )
     elif beliefs.inflation > _SHARED_NOISE:
         warnings.append(
-            f"What the model cannot explain is alike across genes ({beliefs.inflation:.1f} times more than by "
-            "chance), as when many follow one cycle or one unmeasured driver. The probabilities allow for that."
+            f"What the model cannot explain is alike across genes ({beliefs.inflation:.1f} times more than "
+            "by chance), as when many follow one cycle or one unmeasured driver. The probabilities are "
+            "lowered for that."
         )
     unused = ~np.isin(rows.point, [rows.end, rows.end - rows.timed])
     if unused.any():

@@ -106,7 +106,7 @@ def _fetch(products: np.ndarray, data: Regression, point: int, column: int) -> N
 def _log_evidence(
     data: Regression, point: int, ridge: float, half_freedom: float, active: np.ndarray, factor: np.ndarray
 ) -> float:
-    """Of the columns `active`, by a Cholesky factorisation into `factor`, whose last row takes the response."""
+    """Of the columns `active`, by a Cholesky factorisation into `factor`. Its last row is the response's."""
     determinant, residual = 1.0, data.total[point]
     for i, one in enumerate(active):
         for j in range(i + 1):
@@ -134,7 +134,7 @@ def _log_evidence(
 def _entering(model: Model, slot: int, column: int, ridge: float, overlap: float) -> tuple[float, float]:
     """The pivot and the coefficient of `column`, were it to enter `slot`. Sets `model.direction`."""
     products, inverse, direction = model.products, model.inverse, model.direction
-    pivot = np.float64(products[slot, column])
+    pivot = 0.0 + products[slot, column]
     direction.fill(0)
     for i in range(len(direction)):
         if inverse[i, i]:
@@ -194,7 +194,7 @@ def _weigh(
     residual: float,
     half_freedom: float,
 ) -> tuple[float, float]:
-    """Each column's posterior odds of entering, in proportion. Returns their sum, and the weight of odds 1."""
+    """Weights in proportion to each column's odds of entering. Returns their sum, and that of odds 1."""
     norms, overlaps, largest = left[0], left[1], np.int32(0)
     for column in range(len(weight)):
         norm = max(norms[column], _single(0)) + _single(ridge)
@@ -243,8 +243,8 @@ def _choose(weight: np.ndarray, rest: float, likely: int) -> int:
         for column in range(len(block)):
             total += block[column]
         skipped = weight[likely] if start <= likely < start + 64 else 0.0
-        if rest >= total - skipped:
-            rest -= total - skipped
+        if rest >= float(total) - skipped:
+            rest -= float(total) - skipped
             continue
         for column in range(start, start + len(block)):
             rest -= weight[column] if column != likely else 0.0

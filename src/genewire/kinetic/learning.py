@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import expit, logit
 
 from genewire.kinetic import constants
 
@@ -34,7 +35,7 @@ class Beliefs:
     def initial(cls, targets: int, regulators: int, stimuli: int) -> Self:
         rates = np.repeat([usual_rate(regulators), constants.STIMULATED_SHARE], [regulators, stimuli])
         grid = _grid_prior(np.zeros((0, 1, 2), int))
-        return cls(np.tile(_logit(rates).astype(np.float32), (targets, 1)), grid)
+        return cls(np.tile(logit(rates).astype(np.float32), (targets, 1)), grid)
 
 
 def usual_rate(regulators: int) -> float:
@@ -42,8 +43,11 @@ def usual_rate(regulators: int) -> float:
 
 
 def learn(log_factor: np.ndarray, regulators: int, visits: np.ndarray, residuals: np.ndarray) -> Beliefs:
-    """`log_factor` (targets, causes) is each edge's Bayes factor, `visits` (targets, draws, 2) the grid points
-    and slabs drawn, and `residuals` (targets, draws, rows) their whitened residuals."""
+    """The next round's priors.
+
+    `log_factor` (targets, causes) holds the Bayes factors, `visits` (targets, draws, 2) the grid points and
+    slabs drawn, and `residuals` (targets, draws, rows) those draws' whitened residuals.
+    """
     targets, rows = len(log_factor), residuals.shape[2]
     inflation = residual_inflation(residuals)
     hub_power = _HUB_POWER / (1 + (targets - 1) * (inflation - 1) / rows)  # targets that err alike count less
@@ -52,7 +56,7 @@ def learn(log_factor: np.ndarray, regulators: int, visits: np.ndarray, residuals
     edges = cause_rates(log_factor[:, :regulators], rate, hub_power)
     edges *= min(1, rate / edges.mean())  # misfit calls for ever more edges, so the network may only thin out
     stimuli = cause_rates(log_factor[:, regulators:], constants.STIMULATED_SHARE, hub_power)
-    return Beliefs(_logit(np.concatenate([edges, stimuli], axis=1)), _grid_prior(visits), inflation)
+    return Beliefs(logit(np.concatenate([edges, stimuli], axis=1)), _grid_prior(visits), inflation)
 
 
 def residual_inflation(residuals: np.ndarray) -> float:
@@ -71,7 +75,7 @@ def cause_rates(log_factor: np.ndarray, usual: float, power: float) -> np.ndarra
 
     Causes' log odds are normal around the usual rate, with a spread that is itself averaged over.
     """
-    rates = 1 / (1 + np.exp(-_logit(usual) - _OFFSETS))
+    rates = expit(logit(usual) + _OFFSETS)
     width = max(1, _BLOCK_CELLS // len(log_factor) // len(rates))
     blocks = [slice(start, start + width) for start in range(0, log_factor.shape[1], width)]
 
@@ -111,7 +115,3 @@ def _grid_prior(visits: np.ndarray) -> np.ndarray:
     )
     noise += [constants.HIDDEN_LOG_ODDS if hidden else 0 for _, hidden in constants.NOISES]
     return (decay[:, None] + noise).reshape(-1, 1) + slab
-
-
-def _logit(rate: np.ndarray | float) -> np.ndarray:
-    return np.log(rate / (1 - rate))

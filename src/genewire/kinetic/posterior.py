@@ -7,8 +7,8 @@ import numpy as np
 from genewire.kinetic.gibbs import EMPTY, GRID_MOVES, Prior, Tally, run_chain
 from genewire.kinetic.regression import Regression
 
-
 _SWEEP_OVERHEAD = 200  # the fixed cost of a sweep, in columns
+_LEAST_BURN = 3  # sweeps; a chain starts empty, and one sweep can fill every slot
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,6 @@ class Effort:
     """Work is counted for one chain, in sweeps times columns, so that every target costs about the same."""
 
     chains: int
-    burn: int  # sweeps
     records: int  # draws from each chain
     work: float  # at first; the total then doubles until the chains agree,
     most_work: float  # or would pass this
@@ -57,7 +56,8 @@ def sample(
         residual=np.zeros(records),
     )
     cost = width + _SWEEP_OVERHEAD
-    done, burn, sweeps = 0, effort.burn, max(effort.records, int(effort.work / cost))
+    sweeps = max(effort.records, int(effort.work / cost))
+    done, burn = 0, _LEAST_BURN + sweeps // 6
     while True:
         for chain, state in enumerate(states):
             own = slice(chain * effort.records, (chain + 1) * effort.records)

@@ -1,9 +1,10 @@
-"""One target's regression on the shared columns (methods page: "Gaps and perturbed samples").
+"""Each target's regression on the shared columns (methods page: "Gaps and perturbed samples").
 
-The basal rate, and whatever the target lacks of the full design, are nuisance columns. Projecting them out
+The basal rate, and whatever a target lacks of the full design, are nuisance columns. Projecting them out
 changes the shared cross-products by a matrix of low rank.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -25,88 +26,89 @@ class Regression(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Target:
-    """A gene's whitened response, in standard deviations, with an orthonormal basis of its nuisance."""
-
-    response: np.ndarray  # (grid, rows)
-    basis: np.ndarray  # (grid, rows, nuisance columns)
+class Nuisance:
+    basis: np.ndarray  # (grid, rows, nuisance columns) orthonormal
     basal: np.ndarray  # (grid, rows) takes a residual to the estimate of the basal level
-    log_jacobian: np.ndarray  # (grid,)
+    log_jacobian: np.ndarray  # (grid,) of whitening and projecting
     freedom: int  # the rows that are left
-    centre: float
-    spread: float
 
-    def regression(self, columns: np.ndarray, gram: np.ndarray, norm: np.ndarray) -> Regression:
-        left = self.project(np.arange(len(self.response)), self.response)
-        products = np.concatenate([left[:, None], self.basis.mT], axis=1).astype(np.float32) @ columns
-        nuisance = np.ascontiguousarray(products[:, 1:])
-        norm = np.maximum(norm - np.einsum("gnc,gnc->gc", nuisance, nuisance), 0)
-        total = np.maximum((left * self.response).sum(axis=1), 1e-9)
-        return Regression(columns, gram, nuisance, norm, products[:, 0].copy(), total)
-
-    def project(self, points: np.ndarray, residuals: np.ndarray) -> np.ndarray:
-        """Take the nuisance out of `residuals` (k, rows), each whitened at its point of the grid."""
+    def remove(self, residuals: np.ndarray, points: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Project it out of `residuals` (k, rows), each whitened at its point of the grid."""
         basis = self.basis[points]
         return residuals - (basis @ (basis.mT @ residuals[..., None]))[..., 0]
 
 
-def make_targets(design: Design, genes: np.ndarray) -> list[Target]:
-    """Whiten several genes' responses and nuisance columns in one pass."""
-    rows, decays = design.rows, design.grid[:, 0]
-    counts, roots = design.counts[:, genes], design.roots[:, genes]
+@dataclass(frozen=True)
+class Target:
+    response: np.ndarray  # (grid, rows) whitened
+    centre: float  # taken off the root level,
+    spread: float  # which is then divided by this
+    nuisance: Nuisance
+    regression: Regression
+
+
+def make_targets(design: Design, genes: np.ndarray) -> Iterator[Target]:
+    """Work on several genes at once, and share what those with the same gaps have in common."""
+    rows, counts = design.rows, design.counts[:, genes]
     seen = np.maximum((counts > 0).sum(axis=0), 1)
-    centre = np.nansum(roots, axis=0) / seen
-    roots = np.nan_to_num(roots - centre)
+    centre = np.nansum(design.roots[:, genes], axis=0) / seen
+    roots = np.nan_to_num(design.roots[:, genes] - centre)
     spread = np.maximum(np.sqrt((roots**2).sum(axis=0) / seen), 1e-9)
+    responses = _whitened(design, rows.differences(roots / spread, design.grid[:, 0])).transpose(2, 0, 1)
 
-    # Only the points that some gene lacks need a column: an error in its value, or a row of its own.
-    lacking = np.flatnonzero((counts < rows.replicates[:, None]).any(axis=1))
-    errors = np.arange(len(counts))[:, None] == lacking
-    starts = np.broadcast_to(
-        (rows.end[:, None] - 1 == lacking) & rows.timed[:, None], (len(decays), len(rows.end), len(lacking))
-    )
-    values = np.column_stack([np.ones(len(counts)), errors, roots / spread])
-    white = np.concatenate([rows.differences(values, decays), starts], axis=2)
-    for point, noise in enumerate(design.grid):
-        whiten(rows, *noise, white[point])  # type: ignore[call-arg]
-    variance = np.array([measurement_variance(rows, decay, share) for decay, share, _ in design.grid])
+    patterns = {count.tobytes(): count for count in counts.T}
+    kinds = {key: _nuisance(design, count) for key, count in patterns.items()}
+    nuisances = [kinds[count.tobytes()] for count in counts.T]
+    left = np.array([one.remove(response) for one, response in zip(nuisances, responses, strict=True)])
+    overlaps = left.transpose(1, 0, 2).astype(np.float32) @ design.columns
+    totals = np.maximum((left * responses).sum(axis=2), 1e-9)
 
-    targets, bases = [], {}
-    for number, count in enumerate(counts.T):
-        if (pattern := count.tobytes()) not in bases:
-            bases[pattern] = _nuisance(design, white, lacking, count, variance)
-        response = white[..., 1 + len(lacking) + number]
-        targets.append(Target(response, *bases[pattern], centre[number], spread[number]))
-    return targets
+    for number, nuisance in enumerate(nuisances):
+        if number == 0 or nuisance is not nuisances[number - 1]:
+            low_rank = nuisance.basis.mT.astype(np.float32) @ design.columns
+            norm = design.norm - np.einsum("gkc,gkc->gc", low_rank, low_rank)
+        overlap = overlaps[:, number].copy()
+        regression = Regression(design.columns, design.gram, low_rank, norm, overlap, totals[number])
+        yield Target(responses[number], centre[number], spread[number], nuisance, regression)
 
 
-def _nuisance(
-    design: Design, white: np.ndarray, lacking: np.ndarray, count: np.ndarray, variance: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, int]:
-    """`white` holds the basal column, an error at each lacking point, the responses, and a row from each."""
-    rows = design.rows
-    seen = np.cumsum(count > 0)
-    first = np.searchsorted(rows.run, rows.run)
-    started = seen > (seen - (count > 0))[first]  # the series has been measured by this point
-    steady = np.isin(np.arange(len(count)), rows.end[~rows.timed])
-    has_row = np.isin(np.arange(len(count)), rows.end[rows.timed] - 1)
-    short = (count < rows.replicates) & (started | steady | has_row)
-    place = np.flatnonzero(short[lacking])
-    point = lacking[place]
-    chosen = np.where((started | steady)[point], 1 + place, place - len(lacking))
+def _whitened(design: Design, columns: np.ndarray) -> np.ndarray:
+    """`columns` is (grid, rows, k)."""
+    columns = np.ascontiguousarray(columns)
+    for noise, part in zip(design.noises, columns, strict=True):
+        whiten(noise, part)
+    return columns
 
-    # A missing value's error is free. With fewer replicates, it has the variance that they add.
-    measured = count[point]
-    precision = np.append(0, measured * rows.replicates[point] / (rows.replicates[point] - measured))
-    freedom = len(rows.end) - int((precision == 0).sum())
-    precision = precision / variance[:, None]
-    nuisance = white[..., [0, *chosen]]
+
+def _nuisance(design: Design, count: np.ndarray) -> Nuisance:
+    """`count` (points,) is the number of replicates that the target has at each point."""
+    rows, decays = design.rows, design.grid[:, 0]
+    measured_so_far = np.cumsum(count > 0)
+    measured_before_run = np.append(0, measured_so_far).take(np.searchsorted(rows.run, rows.run))
+    # Until a series is first measured, its rows are dropped. Later, a missing value is an error of any size,
+    # and a lost replicate one with the variance that it adds to the mean.
+    dropped = rows.timed & (measured_so_far == measured_before_run)[rows.end - 1]
+    in_use = np.zeros(len(count), bool)
+    in_use[rows.end[~dropped]] = in_use[rows.end[rows.timed & ~dropped] - 1] = True
+    short = np.flatnonzero(in_use & (count < rows.replicates))
+    errors = np.column_stack([np.ones(len(count)), np.arange(len(count))[:, None] == short])
+    drops = np.arange(len(dropped))[:, None] == np.flatnonzero(dropped)
+    columns = [rows.differences(errors, decays), np.broadcast_to(drops, (len(decays), *drops.shape))]
+    nuisance = _whitened(design, np.concatenate(columns, axis=2))
+
+    have, full = count[short], rows.replicates[short]
+    precision = np.concatenate([[0], have * full / (full - have), np.zeros(dropped.sum())])
+    freedom = max(0, len(dropped) - int((precision == 0).sum()))
+    precision = precision / measurement_variance(rows, decays, design.grid[:, 1])[:, None]
     factor = np.linalg.cholesky(
-        nuisance.mT @ nuisance + (precision[..., None] + 1e-9) * np.eye(len(point) + 1)
+        nuisance.mT @ nuisance + (precision[..., None] + 1e-9) * np.eye(nuisance.shape[2])
     )
     inverse = np.linalg.inv(factor)
     basis = nuisance @ inverse.mT
-    log_jacobian = design.log_jacobian - np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(axis=1)
-    log_jacobian += 0.5 * np.log(np.where(precision > 0, precision, 1)).sum(axis=1)
-    log_jacobian += np.log(-np.expm1(-design.grid[:, 0]))  # the flat prior is on synthesis in one time unit
-    return basis, (basis @ inverse[..., :1])[..., 0], log_jacobian, max(freedom, 0)
+    log_jacobian = (
+        design.log_jacobian
+        - np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(axis=1)
+        + 0.5 * np.log(np.where(precision > 0, precision, 1)).sum(axis=1)
+        + np.log(-np.expm1(-decays))  # the basal rate's flat prior is on what it makes in one time unit
+    )
+    return Nuisance(basis, (basis @ inverse[..., :1])[..., 0], log_jacobian, freedom)

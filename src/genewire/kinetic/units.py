@@ -1,23 +1,23 @@
 """The work unit: a block of targets, sampled under one round's priors."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from genewire.dataset import Dataset
 from genewire.kinetic import constants
-from genewire.kinetic.design import Design, make_design
+from genewire.kinetic.design import Design
 from genewire.kinetic.gibbs import EMPTY, EXCLUDED, Prior, Tally
-from genewire.kinetic.posterior import Effort, sample
+from genewire.kinetic.posterior import Effort, Posterior, sample
 from genewire.kinetic.regression import Target, make_targets
+from genewire.kinetic.shortlist import narrowed, shortlist
 from genewire.running import Arrays
 from genewire.seeds import stream
 
 REQUIRED = 40.0  # a log odds
-LEARNING = Effort(chains=2, burn=5, records=4, work=4e4, most_work=0, tolerance=0)
-FINAL = Effort(chains=8, burn=8, records=12, work=4.5e4, most_work=1.5e6, tolerance=0.05)
-_GRAM_BYTES = 1 << 28
+EDGE_FINDINGS = ("probability", "mc_error", "sign", "effect")
+LEARNING = Effort(chains=2, records=3, work=4e4, most_work=0, tolerance=0)
+FINAL = Effort(chains=8, records=12, work=4.5e4, most_work=1.5e6, tolerance=0.05)
+SHORTLISTED = replace(FINAL, work=2e4)
 
 
 @dataclass(frozen=True)
@@ -25,29 +25,10 @@ class Problem:
     """What all rounds share."""
 
     design: Design
-    gram: np.ndarray  # (grid, columns, columns), or empty where that would be too large
-    norm: np.ndarray  # (grid, columns)
     targets: np.ndarray  # positions among the genes
     names: tuple[str, ...]  # of the targets
     slots: int
     seed: int
-
-    @classmethod
-    def of(cls, data: Dataset, seed: int) -> Self:
-        design = make_design(data)
-        columns = design.columns
-        small = columns.nbytes / columns.shape[1] * columns.shape[2] <= _GRAM_BYTES
-        required = data.prior["target"][data.prior["log_odds"] == np.inf].value_counts().to_numpy()
-        stimuli = min(design.outside_causes, constants.MOST_REGULATORS)
-        return cls(
-            design=design,
-            gram=columns.mT @ columns if small else np.empty((0, 0, 0), np.float32),
-            norm=np.einsum("gnc,gnc->gc", columns, columns),
-            targets=data.targets,
-            names=tuple(data.index[data.targets]),
-            slots=constants.MOST_REGULATORS + stimuli + int(required.max(initial=0)),
-            seed=seed,
-        )
 
 
 @dataclass(frozen=True)
@@ -57,10 +38,11 @@ class Round:
     log_odds: np.ndarray  # (targets, causes) between EXCLUDED and REQUIRED
     log_weight: np.ndarray  # (grid, slabs)
     power: float
+    promise: np.ndarray | None = None  # (targets, regulators) posterior log odds, to draw shortlists by
 
 
 def sample_block(shared: tuple[Problem, Round], block: range) -> Arrays:
-    """Each target's findings, stacked."""
+    """Each target's findings, stacked. They are NaN for a regulator that was not on its shortlist."""
     problem, round_ = shared
     targets = make_targets(problem.design, problem.targets[block])
     found = [_sample_target(problem, round_, *pair) for pair in zip(block, targets, strict=True)]
@@ -68,46 +50,72 @@ def sample_block(shared: tuple[Problem, Round], block: range) -> Arrays:
 
 
 def _sample_target(problem: Problem, round_: Round, number: int, target: Target) -> Arrays:
-    design, power = problem.design, round_.power
-    random = stream(problem.seed, round_.name, problem.names[number])
-    widths = np.diff(design.first_column)
-    log_odds = np.maximum(round_.log_odds[number] - np.log(widths), EXCLUDED)
-    prior = Prior(
-        log_odds=np.repeat(log_odds, widths).astype(np.float32),
-        cause=np.repeat(np.arange(len(widths)), widths),
-        first_column=design.first_column,
-        log_weight=round_.log_weight + power * target.log_jacobian[:, None],
-        ridge=1 / (power * np.array(constants.SLABS)),
-        half_freedom=power * target.freedom / 2,
-    )
+    design, random = problem.design, stream(problem.seed, round_.name, problem.names[number])
+    widths, regulators = np.diff(design.first_column), len(design.threshold)
+    causes, columns, boost = np.arange(len(widths)), np.arange(len(design.scale)), np.zeros(len(widths))
+    data = target.regression
     effort = FINAL if round_.final else LEARNING
-    data = target.regression(design.columns, problem.gram, problem.norm)
-    posterior = sample(
-        data, prior, design.gain, design.span, len(design.threshold), problem.slots, effort, random
-    )
-    draws = posterior.draws
-    point, columns = draws.state[:, 0], draws.state[:, 2:]
-    coefficient = (
-        _draw_coefficients(draws, 2 * prior.half_freedom, random) if round_.final else draws.coefficient
-    )
-    chosen = design.columns[
-        point[:, None], :, columns
-    ]  # (draws, slots, rows); an empty slot's coefficient is 0
-    residual = target.response[point] - (coefficient[:, None].astype(np.float32) @ chosen)[:, 0]
-    found = {
-        "probability": posterior.probability,
-        "sign": posterior.sign.astype(np.float32),
-        "visits": draws.state[:, :2].astype(np.int8),
-    }
-    if not round_.final:
-        return {**found, "residuals": target.project(point, residual).astype(np.float32)}
+    if round_.promise is not None:
+        chosen, boost = shortlist(round_.promise[number], random)
+        causes, boost = np.append(chosen, causes[regulators:]), np.pad(boost, (0, design.outside_causes))
+        columns = np.flatnonzero(np.repeat(np.isin(np.arange(len(widths)), causes), widths))
+        data, effort = narrowed(data, columns), SHORTLISTED
 
-    weight = coefficient * design.scale[columns] * design.gain[point, None]
-    basal = (target.basal[point] * residual).sum(axis=1) - (weight * design.centre[columns]).sum(axis=1)
+    prior = _prior(round_, target, round_.log_odds[number, causes] + boost, widths[causes])
+    edges = len(causes) - design.outside_causes
+    posterior = sample(data, prior, design.gain, design.span[columns], edges, problem.slots, effort, random)
+    found = {name: np.full(len(widths), np.nan, np.float32) for name in EDGE_FINDINGS}
+    for name, values in found.items():
+        values[causes] = getattr(posterior, name)
+    discount = 1 / (posterior.probability + (1 - posterior.probability) * np.exp(np.minimum(boost, 50)))
+    found["probability"][causes] *= discount
+    found["mc_error"][causes] *= discount
     return {
         **found,
-        "mc_error": posterior.mc_error,
-        "effect": posterior.effect.astype(np.float32),
+        **_draws(design, target, posterior, columns, 2 * prior.half_freedom, round_.final, random),
+    }
+
+
+def _prior(round_: Round, target: Target, log_odds: np.ndarray, widths: np.ndarray) -> Prior:
+    """A cause's odds are shared evenly among its columns."""
+    return Prior(
+        log_odds=np.repeat(np.maximum(log_odds - np.log(widths), EXCLUDED), widths).astype(np.float32),
+        cause=np.repeat(np.arange(len(widths)), widths),
+        first_column=np.append(0, np.cumsum(widths)),
+        log_weight=round_.log_weight + round_.power * target.nuisance.log_jacobian[:, None],
+        ridge=1 / (round_.power * np.array(constants.SLABS)),
+        half_freedom=round_.power * target.nuisance.freedom / 2,
+    )
+
+
+def _draws(
+    design: Design,
+    target: Target,
+    posterior: Posterior,
+    offered: np.ndarray,
+    freedom: float,
+    final: bool,
+    random: np.random.Generator,
+) -> Arrays:
+    """The recorded models: their residuals, to learn from, or in the end their parameters."""
+    draws = posterior.draws
+    visits, point = draws.state[:, :2].astype(np.int8), draws.state[:, 0]
+    columns = np.append(offered, EMPTY)[draws.state[:, 2:]]
+    coefficient = _draw_coefficients(draws, freedom, random) if final else draws.coefficient
+    draw, slot = np.nonzero(columns != EMPTY)
+    residual = target.response[point]
+    np.subtract.at(
+        residual, draw, coefficient[draw, slot, None] * design.columns[point[draw], :, columns[draw, slot]]
+    )
+    if not final:
+        return {"visits": visits, "residuals": target.nuisance.remove(residual, point).astype(np.float32)}
+
+    weight = coefficient * design.scale[columns] * design.gain[point, None]
+    basal = (target.nuisance.basal[point] * residual).sum(axis=1) - (weight * design.centre[columns]).sum(
+        axis=1
+    )
+    return {
+        "visits": visits,
         "sweeps": np.array(posterior.sweeps),
         "column": columns.astype(np.int32),
         "weight": (target.spread * weight).astype(np.float32),
@@ -120,6 +128,5 @@ def _draw_coefficients(draws: Tally, freedom: float, random: np.random.Generator
     used = draws.state[:, 2:] != EMPTY
     factor = np.linalg.cholesky(draws.inverse + np.eye(used.shape[1]) * np.where(used, 1e-9, 1)[:, None])
     noise = np.sqrt(draws.residual / random.chisquare(max(freedom, 3), len(used)))
-    return used * (
-        draws.coefficient + noise[:, None] * (factor @ random.standard_normal((*used.shape, 1)))[..., 0]
-    )
+    departure = (factor @ random.standard_normal((*used.shape, 1)))[..., 0]
+    return used * (draws.coefficient + noise[:, None] * departure)

@@ -20,7 +20,7 @@ _SLOTS = 3  # most regulators of one gene
 
 @dataclass(frozen=True)
 class Circuit:
-    """Arrays are (genes,) or (genes, slots). Levels are relative to the wild type, until they are measured."""
+    """Arrays are (genes,) or (genes, slots). Levels are relative to the wild type until measured."""
 
     genes: tuple[str, ...]
     regulator: np.ndarray
@@ -114,7 +114,7 @@ class Circuit:
         noise: float,
         random: np.random.Generator,
     ) -> np.ndarray:
-        """Euler-Maruyama steps of the chemical Langevin equation. `state` is (mRNA and protein, runs, genes)."""
+        """Euler steps of the chemical Langevin equation. `state` is (mRNA and protein, runs, genes)."""
         steps = max(1, round(duration / _STEP))
         rate = np.stack([self.mrna_decay, self.protein_decay])[:, None] * duration / steps
         gain = push / self._promoter(np.ones(len(self.genes)))

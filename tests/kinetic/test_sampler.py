@@ -1,0 +1,105 @@
+"""The Gibbs sampler against exact enumeration of a small problem."""
+
+from itertools import pairwise, product
+
+import numpy as np
+import pytest
+from scipy import special, stats
+
+from genewire.kinetic import gibbs
+from genewire.kinetic.posterior import Effort, sample
+from genewire.kinetic.regression import Regression
+
+WIDTHS = np.array([3, 2, 1, 2, 1])
+FIRST = np.append(0, np.cumsum(WIDTHS))
+ROWS, POINTS, SLOTS = 24, 3, 4
+GAIN = np.array([1.0, 1.5, 2.0])
+EFFORT = Effort(chains=16, records=400, work=8e5, most_work=0, tolerance=0)
+
+
+@pytest.fixture(scope="module")
+def problem():
+    """Correlated columns, of which two act, with two nuisance columns at each of three grid points."""
+    random = np.random.default_rng(3)
+    common = random.normal(size=(ROWS, FIRST[-1])) + random.normal(size=(ROWS, 1))
+    columns = common + 0.3 * random.normal(size=(POINTS, *common.shape))
+    response = 0.5 * common[:, 0] - 0.4 * common[:, 5] + random.normal(size=ROWS)
+    basis = np.linalg.qr(random.normal(size=(POINTS, ROWS, 2)))[0]
+    remove = np.eye(ROWS) - basis @ basis.mT
+    prior = gibbs.Prior(
+        log_odds=random.normal(-1.2, 0.5, FIRST[-1]).astype(np.float32),
+        cause=np.repeat(np.arange(len(WIDTHS)), WIDTHS),
+        first_column=FIRST,
+        log_weight=random.normal(0, 0.3, (POINTS, 2)),
+        ridge=np.array([0.5, 4.0]),
+        half_freedom=9.0,
+    )
+    left, left_response = remove @ columns, remove @ response
+    single = [columns, columns.mT @ columns, basis.mT @ columns, (left**2).sum(axis=1), response @ left]
+    data = Regression(*(np.array(a, np.float32, order="C") for a in single), (left_response**2).sum(axis=1))
+    return data, prior, left, left_response
+
+
+def enumerate_models(prior, columns, response):
+    """Each cause's probability, and its expected sign and effect given that it acts."""
+    log_weights, values = [], []
+    options = [[None, *range(start, stop)] for start, stop in pairwise(FIRST)]
+    for choice, point, slab in product(product(*options), range(POINTS), range(2)):
+        chosen = [column for column in choice if column is not None]
+        if len(chosen) > SLOTS:
+            continue
+        x, y, ridge = columns[point][:, chosen], response[point], prior.ridge[slab]
+        covariance = np.eye(ROWS) + x @ x.T / ridge
+        squares = y @ np.linalg.solve(covariance, y)
+        evidence = -np.linalg.slogdet(covariance)[1] / 2 - prior.half_freedom * np.log(squares)
+        log_weights.append(evidence + prior.log_odds[chosen].sum() + prior.log_weight[point, slab])
+        inverse = np.linalg.inv(x.T @ x + ridge * np.eye(len(chosen)))
+        mean, freedom = inverse @ x.T @ y, 2 * prior.half_freedom
+        positive = stats.t.cdf(mean / np.sqrt(np.diag(inverse) * squares / freedom), freedom)
+        value = np.zeros((3, len(WIDTHS)))
+        value[:, prior.cause[chosen]] = np.ones(len(chosen)), 2 * positive - 1, mean * GAIN[point]
+        values.append(value)
+    probability, sign, effect = np.tensordot(special.softmax(log_weights), values, 1)
+    return probability, sign / probability, effect / probability
+
+
+def run(data, prior):
+    return sample(data, prior, GAIN, np.ones(FIRST[-1]), len(WIDTHS), SLOTS, EFFORT, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize("with_gram", [True, False])
+def test_sampler_matches_enumeration(problem, with_gram):
+    data, prior, columns, response = problem
+    found = run(data if with_gram else data._replace(gram=np.empty((0, 0, 0), np.float32)), prior)
+    probability, sign, effect = enumerate_models(prior, columns, response)
+    assert found.mc_error.max() < 0.004
+    assert (np.abs(found.probability - probability) < 4.5 * found.mc_error).all()
+    assert found.sign == pytest.approx(sign, abs=0.04)  # a normal curve stands in for Student's
+    assert found.effect == pytest.approx(effect, abs=0.02)
+
+    held = [np.isin(found.draws.state[:, 2:], range(a, b)).any(axis=1).mean() for a, b in pairwise(FIRST)]
+    assert held == pytest.approx(probability, abs=4.5 * 0.5 / np.sqrt(len(found.draws.state)))
+
+
+def test_a_slightly_wrong_prior_is_noticed(problem):
+    data, prior, columns, response = problem
+    found = run(data, prior._replace(log_odds=prior.log_odds + np.float32(0.1)))
+    assert (
+        np.abs(found.probability - enumerate_models(prior, columns, response)[0]) > 4.5 * found.mc_error
+    ).any()
+
+
+def test_an_excluded_cause_is_never_drawn(problem):
+    data, prior, *_ = problem
+    found = run(
+        data, prior._replace(log_odds=np.where(prior.cause == 0, np.float32(gibbs.EXCLUDED), prior.log_odds))
+    )
+    assert found.probability[0] < 1e-12
+    assert not np.isin(found.draws.state[:, 2:], range(FIRST[1])).any()
+
+
+def test_vectorised_log_and_exp_are_accurate():
+    for x in np.geomspace(1e-5, 1, 300, dtype=np.float32):
+        assert gibbs._log(x) == pytest.approx(np.log(float(x)), abs=2e-6)
+    for x in np.linspace(-40, 2, 300, dtype=np.float32):
+        assert gibbs._exp(x) == pytest.approx(np.exp(float(x)), rel=2e-5, abs=0)
