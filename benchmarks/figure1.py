@@ -20,6 +20,7 @@ RATES = [(1, 1), (0.5, 1), (1.5, 1), (2, 1), (0.2, 1), (2, 0.2), (3, 0.1), (0.2,
 SPREADS = [0.01, 0.1, 1, 10, 100, 1e4, 1e8, 1e16, 1e20]
 PANELS = {"left": "rates' prior spread, ν = 0.5", "right": "both priors spread"}  # noqa: RUF001
 DRAWS = {"dic": 4000, "chib": 4000, "chib-naive": 4000, "ti4": 1000, "ti8": 1000, "fast": 2048}
+TICKS = [-1e16, -1e8, -30, -20, -10, 0, 10, 20, 30, 1e8, 1e16]
 TRUE, OVER_COMPLEX = {"x2": "+"}, {"x2": "+", "x3": "+"}
 
 
@@ -49,8 +50,8 @@ def differences(_: None, unit: tuple[str, float, int]) -> dict[str, np.ndarray]:
 
 
 def draw(table: pd.DataFrame, path: Path) -> None:
-    """Boxes beyond the axis are marked at its edge."""
-    figure, limit = Figure((11, 4.2), layout="constrained"), 45
+    """The axis is linear up to 30 and logarithmic beyond."""
+    figure = Figure((11, 4.6), layout="constrained")
     for axes, (panel, title) in zip(figure.subplots(1, 2, sharey=True), PANELS.items(), strict=True):
         for number, estimator in enumerate(DRAWS):
             values, colour = table.loc[panel, estimator].unstack().to_numpy(), f"C{number}"
@@ -58,15 +59,13 @@ def draw(table: pd.DataFrame, path: Path) -> None:
             line = {"color": colour}
             styles = {f"{part}props": line for part in ("box", "whisker", "median")}
             axes.boxplot(values.T, positions=places, widths=0.11, whis=(0, 100), showcaps=False, **styles)
-            for side, marker in ((1, "^"), (-1, "v")):
-                beyond = places[(side * values > limit).any(axis=1)]
-                axes.plot(
-                    beyond, np.full(len(beyond), side * limit), marker, color=colour, clip_on=False, ms=4
-                )
             axes.plot([], color=colour, label=estimator)
         axes.axhline(0, color="grey", linewidth=0.5)
         axes.set_xticks(range(len(SPREADS)), [f"{spread:g}" for spread in SPREADS])
-        axes.set(title=title, xlabel="spread factor", ylim=(-limit, limit))
+        axes.set_yscale("symlog", linthresh=30, linscale=25)
+        axes.set_yticks(TICKS, [f"{tick:g}" for tick in TICKS])
+        axes.set_yticks([], minor=True)
+        axes.set(title=title, xlabel="spread factor", ylim=(-1e18, 1e18))
     figure.axes[0].set_ylabel("log evidence: true minus over-complex")
     figure.axes[0].legend(loc="lower left", ncols=2, frameon=False)
     figure.savefig(path, dpi=90)

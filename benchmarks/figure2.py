@@ -29,7 +29,14 @@ LIGHTS = ["DD", "LL", "4:20", "6:18", "8:16", "12:12", "18:6"]
 def simulate_experiments(seed: int) -> pd.DataFrame:
     """The paper's eleven experiments on Pokhilko 2010, with the model's own twilight."""
     observe = {gene: f"{species}_m" for gene, species in SPECIES.items()} | {"LightP": "L * cP"}
-    common = {"settle": 120, "settle_light": "12:12", "twilight": 0.5, "observe": observe, "seed": seed}
+    common = {
+        "size": 100,
+        "settle": 120,
+        "settle_light": "12:12",
+        "twilight": 0.5,
+        "observe": observe,
+        "seed": seed,
+    }
     untranslated = [{gene: f"{SPECIES[gene]}_trsl" for gene in genes} for genes in KNOCKOUTS]
     model = DATA / "sbml" / "pokhilko2010.xml"
     mutants = genewire.simulate(model, light="12:12", knockout=untranslated, **common)

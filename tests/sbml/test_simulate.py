@@ -208,3 +208,9 @@ def test_other_files_are_refused(tmp_path, text):
     (tmp_path / "model.xml").write_text(text)
     with pytest.raises(InputError, match=r"model\.xml"):
         genewire.simulate(tmp_path / "model.xml")
+
+
+@pytest.mark.parametrize(("name", "size"), [("pokhilko2010", 100), ("locke2006", 100), ("repressilator", 1)])
+def test_the_default_size_is_one_only_where_molecules_are_counted(shared, name, size):
+    path = shared / "data" / "sbml" / f"{name}.xml"
+    pd.testing.assert_frame_equal(genewire.simulate(path), genewire.simulate(path, size=size))

@@ -13,7 +13,8 @@ from genewire.smoothing import fit_smoother, rbf
 from genewire.timecourse import Series, median_interval, split_series
 
 FEWEST_GRADIENTS = 5
-_NOISE_RATIOS = np.geomspace(1e-4, 10, 21)
+# Of noise to signal variance. Left freer, the process takes a brief peak for noise; the authors' does not.
+_NOISE_RATIOS = np.geomspace(1e-4, 1e-2, 9)
 
 Gradient: TypeAlias = str | pd.DataFrame
 

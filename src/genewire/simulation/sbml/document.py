@@ -35,11 +35,16 @@ class Document:
 
     @property
     def counts_molecules(self) -> bool:
-        """Whether the model's unit of substance is one molecule."""
+        """Whether the unit of substance is one molecule. Some models say so, yet start with fractions."""
         name = self.model.getSubstanceUnits() or "substance"
         definition = self.model.getUnitDefinition(name)
-        return name == "item" or (
-            definition is not None and any(u.isItem() for u in definition.getListOfUnits())
+        units = [] if definition is None else definition.getListOfUnits()
+        starts = [
+            one.getInitialAmount() if one.isSetInitialAmount() else one.getInitialConcentration()
+            for one in self.species
+        ]
+        return (name == "item" or any(unit.isItem() for unit in units)) and not any(
+            start % 1 > 0 for start in starts
         )
 
     def light_symbol(self, name: str | None) -> str:

@@ -28,7 +28,7 @@ class JumpProcess:
             raise InputError(f"{system.path}: '{system.species[molecules.argmin()]}' is negative. Use --ode.")
         if (most := molecules.max(initial=0)) and not 0.5 <= most < 1e15:
             raise InputError(
-                f"{system.path}: at size {size:g} the most abundant species starts with {most:.3g} molecules. "
+                f"{system.path}: at size {size:g} no species starts with over {most:.3g} molecules. "
                 f"Choose another --size, such as {100 * size / most:.1g}, or use --ode."
             )
         slots = max((len(channel.change) for channel in channels), default=0)
