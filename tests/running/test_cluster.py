@@ -71,11 +71,23 @@ def test_data_reaches_each_worker_once_and_tasks_do_not_grow(dask, toy, tmp_path
     monkeypatch.setattr(client, "submit", measuring)
     for size in (100, 2_000_000):
         data = toy.Traced(tmp_path / f"log{size}", size)
-        results = list(Runner(scheduler=client).map("s", toy.pick, data, range(60)))
+        with Runner(scheduler=client).connected() as runner:
+            results = list(runner.map("s", toy.pick, data, range(60)))
         used = sorted({int(result["process"]) for result in results})
         assert used == sorted(worker.pid for worker in dask.workers)
         assert sorted(map(int, data.log.read_text().split())) == used
     assert len(set(sizes)) == 1
+    wait_for(lambda: not any(client.has_what().values()))
+
+
+def test_data_that_stages_share_is_sent_once(dask, toy, tmp_path, wait_for):
+    client, data = dask.with_workers(2).client, toy.Traced(tmp_path / "log", 100)
+    with Runner(scheduler=client).connected() as runner:
+        for stage in ("first", "second"):
+            list(runner.map(stage, toy.pick_first, (data, stage), range(30)))
+            assert not client.amm.running()
+    assert client.amm.running()
+    assert sorted(map(int, data.log.read_text().split())) == sorted(worker.pid for worker in dask.workers)
     wait_for(lambda: not any(client.has_what().values()))
 
 

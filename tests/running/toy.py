@@ -27,6 +27,10 @@ def pick(shared, unit):
     return {"value": shared.values[unit], "process": np.array(os.getpid())}
 
 
+def pick_first(shared, unit):
+    return pick(shared[0], unit)
+
+
 def draw(shared, target):
     values, seed, pause = shared
     if target == os.environ.get("TOY_FAILS"):

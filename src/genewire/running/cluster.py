@@ -6,9 +6,9 @@ import pkgutil
 import secrets
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any
 
@@ -16,6 +16,10 @@ import genewire
 from genewire.errors import InputError, RunError, some
 from genewire.files import Arrays
 from genewire.running.pools import Pool, Work, run_remotely
+
+Sent = dict[
+    int, tuple[Any, Any]
+]  # data on the workers, by its id: itself, and the future that holds it there
 
 CONNECT_SECONDS = 5.0
 _RECOUNT_SECONDS = 2.0
@@ -29,15 +33,32 @@ def connect(scheduler: Any) -> Iterator[Any]:
     except ImportError as error:
         raise InputError("--scheduler needs Dask. Install it: pip install distributed") from error
     if isinstance(scheduler, Client):
-        yield _checked(scheduler)
+        with _keeping_copies(_checked(scheduler)):
+            yield scheduler
         return
     if not isinstance(scheduler, str) or not scheduler:
         raise InputError(
             f"The scheduler must be an address, a Dask client or an executor, not {scheduler!r}."
         )
     _greet(scheduler)
-    with Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client:
-        yield _checked(client)
+    with (
+        Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) as client,
+        _keeping_copies(_checked(client)),
+    ):
+        yield client
+
+
+@contextmanager
+def _keeping_copies(client: Any) -> Iterator[None]:
+    """Pause Dask's memory manager, which takes the data off any worker that is idle for a moment."""
+    running = client.amm.running()
+    client.amm.stop()
+    try:
+        yield
+    finally:
+        if running and client.status == "running":
+            with suppress(OSError):  # a lost scheduler must not hide the error that ends the run
+                client.amm.start()
 
 
 def _greet(address: str) -> None:
@@ -80,8 +101,8 @@ def _checked(client: Any) -> Any:
 
 
 class Cluster:
-    def __init__(self, client: Any, work: Work, data: Any) -> None:
-        self._client, self._work, self._data = client, work, data
+    def __init__(self, client: Any, run: Callable[..., Arrays], data: list[Any]) -> None:
+        self._client, self._run, self._data = client, run, data
         self._threads, self._counted = 0, -float("inf")
 
     def workers(self) -> int:
@@ -91,25 +112,35 @@ class Cluster:
         return self._threads
 
     def submit(self, unit: Any, again: bool) -> Any:
-        task = partial(run_remotely, genewire.__version__, self._work, unit)  # Dask does not look inside
+        task = partial(self._run, genewire.__version__, unit)  # Dask does not look inside
         with _reaching(self._client):
-            return self._client.submit(task, self._data, key=f"genewire-unit-{secrets.token_hex(16)}")
+            return self._client.submit(task, *self._data, key=f"genewire-unit-{secrets.token_hex(16)}")
 
     def result(self, future: Any) -> Arrays | None:
         with _reaching(self._client):
             return future.result()
 
 
-@contextmanager
-def cluster_pool(client: Any, work: Work, shared: Any) -> Iterator[Pool]:
-    """The data is a task, and not scattered: so the scheduler can restore it after losing every worker."""
+def cluster_pool(client: Any, work: Work, shared: Any, sent: Sent) -> Pool:
+    """Each part of a tuple travels by itself, and stays on the workers while the next stage has it too.
+
+    The data is a task, and not scattered: so the scheduler can restore it after losing every worker.
+    """
+    is_tuple = type(shared) is tuple
+    parts = shared if is_tuple else (shared,)
+    for unused in sent.keys() - set(map(id, parts)):
+        del sent[unused]
     with warnings.catch_warnings(), _reaching(client):
         warnings.filterwarnings("ignore", "Sending large graph")
-        data = client.submit(pickle.loads, pickle.dumps(shared), key=f"genewire-data-{secrets.token_hex(16)}")
-    try:
-        yield Cluster(client, work, data)
-    finally:
-        data.release()
+        for part in parts:
+            if id(part) not in sent:
+                key = f"genewire-data-{secrets.token_hex(16)}"
+                sent[id(part)] = part, client.submit(pickle.loads, pickle.dumps(part), key=key)
+    return Cluster(client, partial(_run_parts, work, is_tuple), [sent[id(part)][1] for part in parts])
+
+
+def _run_parts(work: Work, is_tuple: bool, version: str, unit: Any, *parts: Any) -> Arrays:
+    return run_remotely(version, work, unit, parts if is_tuple else parts[0])
 
 
 @contextmanager

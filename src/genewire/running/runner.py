@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from numbers import Integral
 from queue import Empty, SimpleQueue
@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 from genewire.errors import InputError, RunError
 from genewire.files import Arrays
 from genewire.running.checkpoints import Checkpoints
-from genewire.running.cluster import cluster_pool, connect
+from genewire.running.cluster import Sent, cluster_pool, connect
 from genewire.running.pools import Pool, Work, executor_pool, one_blas_thread
 from genewire.running.progress import Log, Meter
 
@@ -30,6 +30,7 @@ class Runner:
     scheduler: Any = None  # in place of threads: an executor, a Dask client, or an address until `connected`
     checkpoints: Checkpoints | None = None
     log: Log = field(default_factory=Log, repr=False)
+    sent: Sent = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs < 1):
@@ -39,7 +40,8 @@ class Runner:
     def connected(self) -> Iterator[Self]:
         """The same runner, with its cluster reached and checked."""
         if self._on_dask:
-            with connect(self.scheduler) as client:
+            with connect(self.scheduler) as client, ExitStack() as stack:
+                stack.callback(self.sent.clear)
                 yield replace(self, scheduler=client)
         else:
             yield self
@@ -50,7 +52,8 @@ class Runner:
         """Yield `work(shared, unit)` for each unit, in order.
 
         `stage` names this step to the user. `work` is a pure, top-level function
-        that returns plain arrays. `shared` holds the data; a unit is small, and its `str` names it.
+        that returns plain arrays. `shared` holds the data, and never changes. A unit is small, and its `str`
+        names it.
         """
         with ExitStack() as stack:
             stack.enter_context(one_blas_thread())
@@ -66,7 +69,7 @@ class Runner:
 
     def _pool(self, work: Work, shared: Any) -> AbstractContextManager[Pool]:
         if self._on_dask:
-            return cluster_pool(self.scheduler, work, shared)
+            return nullcontext(cluster_pool(self.scheduler, work, shared, self.sent))
         return executor_pool(self.scheduler, self.jobs, work, shared)
 
 
