@@ -13,6 +13,7 @@ _STEPS_BETWEEN_LOOKS = 10
 _MOST_LOOKS = 40
 _SETTLED = 1e-4  # the largest movement of a level between two looks
 _MOVING = 2e-3  # likewise, for a gene to count as having no steady state
+_ROOT_HALF_BITS = int(np.float32(0.5**0.5).view(np.int32))
 
 
 class Equations(NamedTuple):
@@ -100,14 +101,28 @@ def _layers(regulator: np.ndarray) -> list[np.ndarray]:
 
 @kernel
 def _raise(values: np.ndarray, exponent: float) -> None:
-    """In place. Squaring vectorises, and a general power does not."""
-    while exponent % 2 == 0:
-        exponent /= 2
+    """In place, to float32's precision. The built-in power does not vectorise, and is ten times slower."""
+    one, half = np.float32(1), np.float32(0.5)
+    if exponent in (1, 2, 3, 4):
         for lane in range(len(values)):
-            values[lane] *= values[lane]
-    if exponent != 1:
-        for lane in range(len(values)):
-            values[lane] **= exponent
+            value = values[lane]
+            square = value * value if exponent > 2 else one
+            values[lane] = square * value * (value if exponent in (2, 4) else one)
+        return
+    power, log_two = np.float32(exponent), np.float32(np.log(2))
+    for lane in range(len(values)):
+        bits = np.float32(values[lane]).view(np.int32)
+        octave = np.int32(bits - _ROOT_HALF_BITS) >> 23
+        mantissa = np.int32(bits - (octave << 23)).view(np.float32)  # within a factor of sqrt(2) of 1
+        ratio, series = (mantissa - one) / (mantissa + one), np.float32(0)
+        for odd in (7, 5, 3, 1):
+            series = series * ratio * ratio + np.float32(2 / odd)
+        log2 = max(power * (np.float32(np.int32(octave)) + series * ratio / log_two), np.float32(-100))
+        whole = np.floor(log2 + half)
+        rest, series = (log2 - whole) * log_two, one
+        for order in (6, 5, 4, 3, 2, 1):
+            series = one + series * rest * np.float32(1 / order)
+        values[lane] = series * np.int32((np.int32(whole) + 127) << 23).view(np.float32)
 
 
 @kernel

@@ -1,0 +1,100 @@
+"""`compare`: the edges that differ between two conditions (docs/how-to/compare.md)."""
+
+import numpy as np
+import pandas as pd
+
+from genewire.api.tables import Run, result_of, write_table
+from genewire.errors import InputError, some
+from genewire.files import StrPath
+from genewire.result import Result, q_values
+
+CHANGES = np.array(["lost", "gained", "sign"])
+_PAIR = ["regulator", "target"]
+_SUREST = 1e-4  # no probability is trusted closer to 0 or 1
+_NOISE_SPREAD = 2.0  # an effect's standard error, over the median size of all, most of which are noise
+_RELATIVE_SPREAD = 0.3  # by which the size of a shared edge differs between data sets
+_CHANGED, _EDGES = 5, 50  # the prior on the share of edges that change, as counts
+_ROUNDS = 20
+
+
+def compare(run_a: Run, run_b: Run, output: StrPath | None = None, *, force: bool = False) -> pd.DataFrame:
+    """Each pair's likeliest `change` from A to B (lost, gained or sign) with its `probability`, best first.
+
+    An edge that one run merely cannot see is no difference: the other run has to speak against it.
+    `attrs["not_compared"]` names the genes that only one run has.
+    """
+    results = result_of(run_a), result_of(run_b)
+    for name, result in zip("AB", results, strict=True):
+        if "probability" not in result.edges:
+            raise InputError(
+                f"Run {name} used the method {result.method}, which gives scores, not probabilities. "
+                "Infer both networks with the default method."
+            )
+    if results[0].method != results[1].method:
+        raise InputError(
+            f"Run A used the method {results[0].method} and run B {results[1].method}, so their differences "
+            "would be those of the methods. Infer both with the same --method."
+        )
+    a, b = _aligned(*results)
+    chances = _chances(a, b)
+    table = a.index.to_frame().assign(change=CHANGES[chances.argmax(axis=0)], probability=chances.max(axis=0))
+    table["q_value"] = q_values(table["probability"].to_numpy())
+    for column in ("probability", "sign", "effect"):
+        table[f"{column}_a"], table[f"{column}_b"] = a[column], b[column]
+    table = table.sort_values("probability", ascending=False, kind="stable", ignore_index=True)
+    table.attrs["not_compared"] = sorted(set(results[0].data.genes) ^ set(results[1].data.genes))
+    write_table(table, output, force)
+    return table
+
+
+def _aligned(*results: Result) -> list[pd.DataFrame]:
+    """Both runs' edges, over the pairs that both allow. Where runs tell links from directions, the links."""
+    tables = [result.edges.set_index(_PAIR) for result in results]
+    pairs = tables[0].index.union(tables[1].index).sort_values()
+    for data in (result.data for result in results):
+        row = data.index[data.regulators].get_indexer(pairs.get_level_values(0))
+        column = data.index.get_indexer(pairs.get_level_values(1))
+        pairs = pairs[(row >= 0) & (column >= 0) & data.allowed()[row, column]]
+    if pairs.empty:
+        first, second = (some(result.data.genes, 3) for result in results)
+        raise InputError(
+            f"The runs have no possible edge in common: A has the genes {first}, and B {second}. "
+            "Give the genes the same names in both tables."
+        )
+    # A pair that was cut from a long table is at most as probable as that table's last.
+    tables = [t.reindex(pairs).fillna({**t.filter(like="probability").min(), "sign": ""}) for t in tables]
+    if "link_probability" not in tables[0]:
+        return tables
+    support = (tables[0]["probability"] + tables[1]["probability"]).to_numpy()
+    rank, reverse = np.argsort(np.argsort(-support, kind="stable")), pairs.get_indexer(pairs.swaplevel())
+    likelier = (reverse < 0) | (rank < rank[reverse])
+    return [table.assign(probability=table["link_probability"])[likelier] for table in tables]
+
+
+def _chances(a: pd.DataFrame, b: pd.DataFrame) -> np.ndarray:
+    """(CHANGES, pairs). An edge is shared, or else lost, gained or drawn anew; how often is learnt."""
+    first, second = (table["probability"].to_numpy().clip(_SUREST, 1 - _SUREST) for table in (a, b))
+    odds_a, odds_b, prior_odds = (p / (1 - p) for p in (first, second, (first.mean() + second.mean()) / 2))
+    both = odds_a * odds_b / prior_odds
+    lean_a, lean_b = (
+        (table["sign"].map({"+": 1, "-": -1}) * (2 * table["sign_probability"] - 1)).to_numpy(float)
+        for table in (a, b)
+    )
+    agreement = np.nan_to_num(lean_a * lean_b)
+    flips = np.where(np.isnan(lean_a * lean_b), 0, (1 - agreement) / 2)
+    shared = both * (1 + agreement) * _likeness(a["effect"].abs(), b["effect"].abs())
+
+    rate = _CHANGED / _EDGES
+    for _ in range(_ROUNDS):
+        changed = rate / 3 * (odds_a + odds_b + both)
+        total = 1 + changed + (1 - rate) * shared
+        rate = ((changed / total).sum() + _CHANGED) / ((1 - 1 / total).sum() + _EDGES)
+    total = 1 + rate / 3 * (odds_a + odds_b + both) + (1 - rate) * shared
+    return rate / 3 * np.array([odds_a, odds_b, both * flips]) / total
+
+
+def _likeness(size_a: pd.Series, size_b: pd.Series) -> np.ndarray:
+    """From 0 to 1, how well two estimated effects fit one edge; 1 where there is no estimate."""
+    noise = sum(np.square(_NOISE_SPREAD * size.median()) for size in (size_a, size_b) if size.notna().any())
+    variance = noise + np.square(_RELATIVE_SPREAD * np.maximum(size_a, size_b))
+    return np.exp(-np.square(size_a - size_b) / variance / 2).fillna(1).to_numpy()

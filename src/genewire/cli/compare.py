@@ -1,0 +1,31 @@
+"""`genewire compare`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+import genewire
+from genewire.cli.predict import Force, Output, print_table
+from genewire.cli.printing import SHOWN_EDGES, notice
+from genewire.errors import some
+
+_LEADS = 5
+
+
+def command(
+    run_a: Annotated[Path, Argument(metavar="RUN_A", help="The run folder of the first condition.")],
+    run_b: Annotated[Path, Argument(metavar="RUN_B", help="That of the second.")],
+    output: Output = None,
+    force: Force = False,
+) -> None:
+    """List the edges gained, lost or changed in sign from A to B."""
+    table = genewire.compare(run_a, run_b, output, force=force)
+    if alone := table.attrs["not_compared"]:
+        notice(f"Note: these genes are in one run only, and were not compared: {some(alone)}.")
+    if likely := int((table["probability"] > 0.5).sum()):
+        print(f"Differences from A to B that are more likely than not: {likely:,}.")
+    else:
+        print("No difference from A to B is more likely than not. The likeliest are leads only:")
+    shown = table.head(min(likely, SHOWN_EDGES) or _LEADS).drop(columns=["effect_a", "effect_b"])
+    print_table(shown, len(table), output)
