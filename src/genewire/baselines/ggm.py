@@ -9,7 +9,7 @@ from genewire.dataset import Dataset
 from genewire.result import Result
 from genewire.running import Runner
 
-_LEAST_SHRINKAGE = 1e-6
+_SHRINKAGE_BOUNDS = (1e-6, 0.95)  # none may leave no inverse, and all of it leaves no ranking
 
 
 def infer(data: Dataset, runner: Runner, seed: int) -> Result:
@@ -22,7 +22,7 @@ def _partial_correlations(regression: Regression) -> np.ndarray:
     both = np.column_stack([regression.predictors, regression.response])
     deviation = both.std(axis=0)
     both /= np.where(deviation > 1e-9, deviation, np.inf)
-    shrinkage = max(ledoit_wolf_shrinkage(both, assume_centered=True), _LEAST_SHRINKAGE)
+    shrinkage = np.clip(ledoit_wolf_shrinkage(both, assume_centered=True), *_SHRINKAGE_BOUNDS)
     correlation = both.T @ both * ((1 - shrinkage) / len(both))
     np.fill_diagonal(correlation, 1)
     precision, _ = lapack.dpotri(cholesky(correlation))  # the upper triangle of the inverse

@@ -56,19 +56,21 @@ def _errors(shared: tuple[Problem, Sequence[Model]], gene: int) -> Arrays:
     """(models, penalties): the squared error on held-out rows."""
     problem, models = shared
     regression = problem.regression(gene)
-    response, fold = regression.response, np.arange(len(regression.rows)) % _FOLDS
+    fixed, fold = regression.fixed, np.arange(len(regression.rows)) % _FOLDS
     errors = np.zeros((len(models), len(PENALTIES)))
     for model, error in zip(models, errors, strict=True):
-        design = model.design(regression)
+        both = np.column_stack([model.design(regression), regression.response])
         for held in fold == np.arange(_FOLDS)[:, None]:
-            path = _path(model, design[~held], response[~held], PENALTIES)
-            error += ((response[held, None] - design[held] @ path) ** 2).sum(axis=0)
+            # Refit the unpenalised part: residuals of a fit to all rows would give the held-out rows away.
+            left = both - fixed @ (np.linalg.pinv(fixed[~held], 1e-9) @ both[~held])
+            path = _path(model, left[~held, :-1], left[~held, -1], PENALTIES)
+            error += ((left[held, -1:] - left[held, :-1] @ path) ** 2).sum(axis=0)
     return {"errors": errors}
 
 
 def _path(model: Model, design: np.ndarray, response: np.ndarray, penalties: np.ndarray) -> np.ndarray:
     """(columns, penalties) coefficients."""
-    if not response.any():
+    if response.std() < 1e-9:
         return np.zeros((design.shape[1], len(penalties)))
     tall = design.shape[0] > design.shape[1]
     return enet_path(

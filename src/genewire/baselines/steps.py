@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from genewire.dataset import Dataset, Perturbation
 from genewire.timecourse import Series
@@ -21,7 +20,7 @@ class Steps:
 def steps_of(data: Dataset, series: list[Series]) -> Steps:
     steady = data.design["time"].isna().to_numpy()
     lengths = [1] * steady.sum() + [len(one.times) - 1 for one in series]
-    levels = np.concatenate([data.values[steady], *(_filled(one)[:-1] for one in series)])
+    levels = np.concatenate([data.values[steady], *(one.filled()[:-1] for one in series)])
     marks = np.concatenate([data.perturbed[steady], *(one.perturbed[:-1] for one in series)])
     at_rest = 0 * _regulated(data.values[steady], data.perturbed[steady])
     slopes = [np.diff(_regulated(s.mean, s.perturbed), axis=0) / np.diff(s.times)[:, None] for s in series]
@@ -39,7 +38,3 @@ def steps_of(data: Dataset, series: list[Series]) -> Steps:
 
 def _regulated(values: np.ndarray, perturbed: np.ndarray) -> np.ndarray:
     return np.where(perturbed == Perturbation.NONE, values, np.nan)
-
-
-def _filled(one: Series) -> np.ndarray:
-    return pd.DataFrame(one.mean, one.times).interpolate("index", limit_direction="both").to_numpy()
