@@ -14,7 +14,7 @@ WIDTHS = np.array([3, 2, 1, 2, 1])
 FIRST = np.append(0, np.cumsum(WIDTHS))
 ROWS, POINTS, SLOTS = 24, 3, 4
 GAIN = np.array([1.0, 1.5, 2.0])
-EFFORT = Effort(chains=16, records=400, work=8e5, most_work=0, tolerance=0)
+EFFORT = Effort(chains=16, records=(400, 400), work=8e5, most_work=0, tolerance=0)
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ from genewire.kinetic.gibbs import EMPTY, GRID_MOVES, Prior, Tally, run_chain
 from genewire.kinetic.regression import Regression
 
 _SWEEP_OVERHEAD = 200  # the fixed cost of a sweep, in columns
+_DEAR_SWEEP = 1400  # a cost at which the full tolerance holds
 _LEAST_BURN = 3  # sweeps; a chain starts empty, and one sweep can fill every slot
 
 
@@ -16,10 +17,10 @@ class Effort:
     """Work is counted for one chain, in sweeps times columns, so that every target costs about the same."""
 
     chains: int
-    records: int  # draws from each chain
+    records: tuple[int, int]  # draws from each chain, at least and at most
     work: float  # at first; the total then doubles until the chains agree,
     most_work: float  # or would pass this
-    tolerance: float  # the Monte Carlo error of every edge at which they agree
+    tolerance: float  # the Monte Carlo error of every edge at which they agree; less where sweeps are cheap
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,11 @@ def sample(
 ) -> Posterior:
     """`gain` (grid,) and `span` (columns,) turn a coefficient into an effect. The first `edges` causes
     are regulators."""
-    width, starts, records = len(prior.log_odds), prior.first_column[:-1], effort.chains * effort.records
+    width, starts = len(prior.log_odds), prior.first_column[:-1]
+    cost = width + _SWEEP_OVERHEAD
+    sweeps = max(effort.records[0], int(effort.work / cost))
+    each = int(np.clip(sweeps // 4, *effort.records))
+    records, tolerance = effort.chains * each, effort.tolerance * min(1, cost / _DEAR_SWEEP) ** 0.7
     states = np.full((effort.chains, 2 + slots), EMPTY)
     states[:, :2] = random.integers(prior.log_weight.shape, size=(effort.chains, 2))
     tally = Tally(
@@ -55,19 +60,17 @@ def sample(
         inverse=np.zeros((records, slots, slots)),
         residual=np.zeros(records),
     )
-    cost = width + _SWEEP_OVERHEAD
-    sweeps = max(effort.records, int(effort.work / cost))
     done, burn = 0, _LEAST_BURN + sweeps // 6
     while True:
         for chain, state in enumerate(states):
-            own = slice(chain * effort.records, (chain + 1) * effort.records)
+            own = slice(chain * each, (chain + 1) * each)
             part = Tally(tally.inclusion[chain], tally.moments, *(array[own] for array in tally[2:]))
             uniform = random.random((burn + sweeps, slots + 2 * GRID_MOVES))
             run_chain(data, prior, gain, state, uniform, burn, part)
         done += sweeps
         estimates = np.add.reduceat(tally.inclusion, starts, axis=1) / done
         mc_error = estimates.std(axis=0, ddof=1) / np.sqrt(effort.chains)
-        if mc_error[:edges].max(initial=0) <= effort.tolerance or 2 * done * cost > effort.most_work:
+        if mc_error[:edges].max(initial=0) <= tolerance or 2 * done * cost > effort.most_work:
             break
         burn, sweeps = 0, done
 

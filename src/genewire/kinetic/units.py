@@ -15,8 +15,8 @@ from genewire.seeds import stream
 
 REQUIRED = 40.0  # a log odds
 EDGE_FINDINGS = ("probability", "mc_error", "sign", "effect")
-LEARNING = Effort(chains=2, records=3, work=4e4, most_work=0, tolerance=0)
-FINAL = Effort(chains=8, records=12, work=4.5e4, most_work=1.5e6, tolerance=0.05)
+LEARNING = Effort(chains=2, records=(3, 32), work=4e4, most_work=0, tolerance=0)
+FINAL = Effort(chains=8, records=(12, 12), work=4.5e4, most_work=1.5e6, tolerance=0.05)
 SHORTLISTED = replace(FINAL, work=2e4)
 
 
