@@ -112,7 +112,8 @@ def test_a_record_cannot_have_a_file_outside_its_folder_deleted(network, tmp_pat
 
 
 def test_a_page_belongs_to_the_run_and_its_failure_costs_nothing(network, tmp_path, monkeypatch):
-    monkeypatch.setitem(api.PAGES, "page.txt", lambda result, path: path.write_text(str(1 / result.seed)))
+    pages = {"page.txt": lambda result, path: path.write_text(str(1 / result.seed))}
+    monkeypatch.setattr(api, "pages", lambda report: pages)
     network.save(tmp_path)
     before = contents(tmp_path)
     assert before["page.txt"].startswith(b"0.33")

@@ -8,7 +8,7 @@ from typing import Any
 
 from genewire import runfolder
 from genewire.api import methods
-from genewire.api.network import PAGES, Network, share
+from genewire.api.network import Network, pages, share
 from genewire.dataset import Dataset
 from genewire.errors import InputError
 from genewire.files import StrPath
@@ -24,6 +24,7 @@ def infer(
     fdr: float = 0.1,
     seed: int = 0,
     force: bool = False,
+    report: bool = True,
     jobs: int | None = None,
     scheduler: Any = None,
     progress: bool = False,
@@ -32,7 +33,8 @@ def infer(
     """Infer a network from a `Dataset`, or from anything that `genewire.read` takes.
 
     With `output`, the run is saved to that folder, and goes on from there if it was interrupted. `force` lets
-    it replace a finished run of other input or settings. Work runs on `jobs` threads (by default one per
+    it replace a finished run of other input or settings, and `report=False` leaves out report.html.
+    Work runs on `jobs` threads (by default one per
     core), or on `scheduler`: a Dask scheduler's address, a Dask client or any `concurrent.futures` executor.
     Further keywords are those of `genewire.read`, and the method's own options.
     """
@@ -55,9 +57,11 @@ def infer(
     with ExitStack() as stack:
         runner = stack.enter_context(runner.connected())
         if output is not None:
-            folder = stack.enter_context(runfolder.claim(output, runfolder.identity(**run), force, PAGES))
+            folder = stack.enter_context(
+                runfolder.claim(output, runfolder.identity(**run), force, pages(report))
+            )
             runner = replace(runner, checkpoints=Checkpoints(folder.units))
         result = replace(methods.function(method)(data, runner, int(seed), **settings), **run)
         if output is not None:
-            folder.publish(result, PAGES)
+            folder.publish(result, pages(report))
     return Network(result)

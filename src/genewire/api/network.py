@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from numbers import Real
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from genewire import runfolder
+from genewire import links, runfolder
 from genewire.errors import InputError
 from genewire.files import StrPath
 from genewire.result import Result
 
 if TYPE_CHECKING:
     import networkx as nx
-
-PAGES: dict[str, runfolder.Page] = {}  # further files of every run folder, by name
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +36,7 @@ class Network:
     @property
     def fdr(self) -> float:
         """The share of false edges that the run was asked to accept."""
-        return self.result.settings.get("fdr", 0.1)
+        return links.run_fdr(self.result)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -58,12 +58,10 @@ class Network:
         if (fdr is not None or probability is not None) and "probability" not in edges:
             raise InputError(
                 f"The method {self.result.method} gives scores, not probabilities, so its edges have no "
-                "false discovery rate. Take the best ones with top=N."
+                "false discovery rate. Take the best ones with top=N (--top N)."
             )
         if fdr is not None:
-            edges = edges[
-                edges["link_q_value" if "link_q_value" in edges else "q_value"] <= share("fdr", fdr)
-            ]
+            edges = links.passing(edges, share("fdr", fdr))
         if probability is not None:
             edges = edges[edges["probability"] >= share("probability", probability)]
         if top is not None and top < 0:
@@ -74,20 +72,55 @@ class Network:
         self, fdr: float | None = None, *, probability: float | None = None, top: int | None = None
     ) -> "nx.DiGraph":
         """Every gene, and the edges of `select`, with their columns as attributes."""
-        import networkx as nx
+        from genewire.export.graphs import digraph
 
-        graph = nx.DiGraph()
-        graph.add_nodes_from((row.pop("gene"), row) for row in _records(self.genes))
-        edges = _records(self.select(fdr, probability=probability, top=top))
-        graph.add_edges_from((row.pop("regulator"), row.pop("target"), row) for row in edges)
-        return graph
+        return digraph(self.genes, self.select(fdr, probability=probability, top=top))
 
-    def save(self, run: StrPath, *, force: bool = False) -> None:
+    def plot(
+        self,
+        gene: str | None = None,
+        *,
+        fdr: float | None = None,
+        probability: float | None = None,
+        top: int | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Figure":
+        """A matplotlib figure of the reported edges, of those that pass the cuts of `select`, or of one gene's."""
+        from genewire.api.export import plot
+
+        return plot(self, gene, ax, fdr=fdr, probability=probability, top=top)
+
+    def export(
+        self,
+        output: StrPath,
+        format: str | None = None,
+        *,
+        fdr: float | None = None,
+        probability: float | None = None,
+        top: int | None = None,
+        gene: str | None = None,
+    ) -> list[str]:
+        """Write a file for another tool, or a figure, and return notices such as the edges that BIF dropped.
+
+        Without a cut of `select`, the formats scenic, beeline and dream hold the whole ranking, and the others
+        the reported edges. `gene` keeps only the edges to and from it.
+        """
+        from genewire.api.export import export
+
+        return export(self, output, format, gene, fdr=fdr, probability=probability, top=top)
+
+    def predict(self, **options: Any) -> pd.DataFrame:
+        """What knock-outs, knock-downs and overexpression would change; see `genewire.predict`."""
+        from genewire.api.predict import predict
+
+        return predict(self, **options)
+
+    def save(self, run: StrPath, *, force: bool = False, report: bool = True) -> None:
         """Write a run folder. Another finished run there is replaced only with `force`."""
         result = self.result
         identity = runfolder.identity(result.input_hash, result.method, result.settings, result.seed)
-        with runfolder.claim(run, identity, force, PAGES) as folder:
-            folder.publish(result, PAGES)
+        with runfolder.claim(run, identity, force, pages(report)) as folder:
+            folder.publish(result, pages(report))
 
     def __repr__(self) -> str:
         found = f"{len(self.edges):,} candidate edges"
@@ -95,6 +128,11 @@ class Network:
             found = f"{len(self.select()):,} of {found} at fdr {self.fdr:g}"
         warned = f"; {len(self.warnings)} in .warnings" if self.warnings else ""
         return f"<Network by {self.result.method}: {len(self.result.data.genes):,} genes, {found}{warned}>"
+
+    def _repr_html_(self) -> str:
+        from genewire.report.html import summary
+
+        return summary(self.result)
 
 
 def load(run: StrPath) -> Network:
@@ -109,5 +147,10 @@ def share(name: str, value: float) -> float:
     return float(value)
 
 
-def _records(table: pd.DataFrame) -> list[dict]:
-    return [{name: cell for name, cell in row.items() if pd.notna(cell)} for row in table.to_dict("records")]
+def pages(report: bool) -> dict[str, runfolder.Page]:
+    """The further files of a run folder, by name."""
+    if not report:
+        return {}
+    from genewire.report.html import write
+
+    return {"report.html": write}

@@ -19,6 +19,7 @@ Method = Annotated[
     str, Option(help=f"auto (kinetic if the data has times, else bayesnet), {', '.join(METHODS)}.")
 ]
 Force = Annotated[bool, Option("--force", help="Replace a finished run of other input or settings.")]
+Report = Annotated[bool, Option(help="Write report.html.")]
 
 
 @option_group
@@ -39,6 +40,7 @@ def command(
     fdr: Annotated[float, Option(help="Expected share of false edges among those selected.")] = 0.1,
     seed: Annotated[int, Option(help="Seed of all random numbers.")] = 0,
     force: Force = False,
+    report: Report = True,
     **groups: dict[str, Any],
 ) -> None:
     """Infer a network from an expression table.
@@ -47,6 +49,6 @@ def command(
     """
     options = {name: value for group in groups.values() for name, value in group.items()}
     network = genewire.infer(
-        table, output, method=method, fdr=fdr, seed=seed, force=force, progress=True, **options
+        table, output, method=method, fdr=fdr, seed=seed, force=force, report=report, progress=True, **options
     )
     print_network(network, output)

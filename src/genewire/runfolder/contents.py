@@ -58,6 +58,13 @@ def is_run(folder: Path) -> bool:
     return read_record(folder / RECORD) is not None
 
 
+def owns(path: Path) -> bool:
+    """Whether a file is one of a finished run's own."""
+    path = path.resolve()
+    record = read_record(path.parent / RECORD)
+    return record is not None and path.name in {RECORD, *record["files"]}
+
+
 def read_result(run: StrPath) -> Result:
     folder = Path(run)
     record = read_record(folder / RECORD)

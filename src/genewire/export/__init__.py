@@ -1,0 +1,1 @@
+"""A `Result` in other tools' formats. docs/reference/export.md describes them."""

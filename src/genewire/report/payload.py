@@ -1,0 +1,150 @@
+"""What the page's script draws from, fit for JSON. The limits keep any report under 10 MB."""
+
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from genewire.dataset import Dataset
+from genewire.links import ENDS, as_links, strength
+from genewire.report import layout
+from genewire.result import Result
+
+MOST_LINKS = 20_000
+MOST_GENES = 25_000
+MOST_VALUES = 1_200_000
+MOST_STEADY_STATES = 400
+MOST_CURVES = 5_000
+TOP = 254  # values are stored as bytes from 0 to TOP along each gene's range; TOP + 1 is a gap
+_ALONG = np.linspace(0, 1, 17) ** 1.5  # where curves are sampled: most bend at low levels
+_CURVE_PROBABILITY = 0.2  # an edge less likely is in too few draws for a band
+
+
+def payload(result: Result, edges: pd.DataFrame, selected: int) -> dict[str, Any]:
+    """`edges` have directions. The page opens with the first `selected` links among them."""
+    data = result.data
+    reach = min(max(3 * selected, 90), MOST_LINKS)  # of the slider
+    links = as_links(edges, min(max(reach, 10 * len(data.genes)), MOST_LINKS))
+    drawn = layout.drawable(links.head(reach))
+    places = layout.positions(drawn, selected)
+    # Genes are numbered in order of their best link, so that every limit cuts off the tail.
+    names = pd.Index(pd.unique(np.concatenate([links[ENDS].to_numpy(object).ravel(), result.genes["gene"]])))
+    names = names[: max(MOST_GENES, len(set(links["regulator"]) | set(links["target"])))]
+    facts = result.genes.set_index("gene").reindex(names)
+    is_input = pd.Series(data.is_input, data.index).reindex(names, fill_value=False)
+    samples = _plotted_samples(data)
+    plotted = data.index.get_indexer(names[: MOST_VALUES // len(samples)])
+    return {
+        "selected": min(selected, len(links)),
+        "reach": min(reach, len(links)),
+        "drawn": len(drawn),
+        "measure": str(strength(links).name),
+        "genes": {
+            "name": names.tolist(),
+            "input": is_input.astype(int).tolist(),
+            "x": _rounded(places.to_numpy().real),
+            "y": _rounded(places.to_numpy().imag),
+            "left_out": facts["left_out"].fillna("").tolist(),
+            **{name: _rounded(facts[name]) for name in ("fit", "decay_rate") if name in facts},
+        },
+        "links": _links(links, names),
+        "samples": _samples(data, samples),
+        **_profiles(result, samples, plotted, links, names),
+    }
+
+
+def _links(links: pd.DataFrame, names: pd.Index) -> dict[str, list]:
+    numbers = {
+        "strength": strength(links),
+        "q": links.get("link_q_value", links.get("q_value")),
+        "direction": links["probability"] / strength(links) if "link_probability" in links else None,
+        **{name: links.get(name) for name in ("sign_probability", "effect")},
+    }
+    return {
+        "from": names.get_indexer(links["regulator"]).tolist(),
+        "to": names.get_indexer(links["target"]).tolist(),
+        "sign": links["sign"].tolist(),
+        "decided": links["decided"].astype(int).tolist(),
+        **{
+            name: _rounded(column)
+            for name, column in numbers.items()
+            if column is not None and column.count()
+        },
+    }
+
+
+def _plotted_samples(data: Dataset) -> np.ndarray:
+    """Every timed sample, and evenly chosen steady states."""
+    timed = data.design["time"].notna().to_numpy()
+    steady = np.flatnonzero(~timed)
+    return np.concatenate([np.flatnonzero(timed), steady[:: -(-len(steady) // MOST_STEADY_STATES) or 1]])
+
+
+def _samples(data: Dataset, samples: np.ndarray) -> dict[str, Any]:
+    design = data.design.iloc[samples]
+    series, titles = pd.factorize(design["series"])
+    return {
+        "total": len(data.design),
+        "series": series.tolist(),
+        "titles": titles.tolist(),
+        "time": _rounded(design["time"], 9),
+        "stimulus": (design["stimulus"] != "").astype(int).tolist(),
+        "unit": data.detected.get("time_unit", ""),
+        "scale": data.scale,
+    }
+
+
+def _profiles(
+    result: Result, samples: np.ndarray, genes: np.ndarray, links: pd.DataFrame, names: pd.Index
+) -> dict[str, Any]:
+    """The values, fits and response curves of the first genes. A left-out gene has the position -1."""
+    data, cells = result.data, np.ix_(samples, genes)
+    low, high = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
+    span = np.where(high > low, high - low, 1)
+    fit = result.draws.get("fit")
+    if fit is not None:  # leave room for a fit that overshoots, within reason
+        low = np.fmin(low, np.maximum(np.fmin.reduce(fit), low - span))
+        span = np.fmax(high, np.minimum(np.fmax.reduce(fit), high + span)) - low
+        span[~(span > 0)] = 1
+
+    def packed(matrix: np.ndarray) -> str:
+        steps = np.rint(TOP * (matrix[cells] - low[genes]) / span[genes]).clip(0, TOP)
+        return b64encode(np.nan_to_num(steps, nan=TOP + 1).astype(np.uint8).T.tobytes()).decode()
+
+    return {
+        "top": TOP,
+        "along": _rounded(TOP * _ALONG),
+        "low": _rounded(low[genes], 6),
+        "span": _rounded(span[genes], 6),
+        "levels": {i: data.levels[gene] for i, gene in enumerate(names[: len(genes)]) if gene in data.levels},
+        "values": packed(data.values),
+        "fit": "" if fit is None else packed(fit),
+        "held": b64encode(np.packbits(data.perturbed[cells].T != 0, axis=None).tobytes()).decode(),
+        "curves": _curves(result, links, low, span) if "term" in result.draws else {},
+    }
+
+
+def _curves(result: Result, links: pd.DataFrame, low: np.ndarray, span: np.ndarray) -> dict[int, list]:
+    """By link: the 5%, 50% and 95% points of its response curve along the regulator's range, in byte steps."""
+    from genewire.kinetic.model import response_curves
+
+    links = links[links["probability"] >= _CURVE_PROBABILITY].head(MOST_CURVES)
+    if links.empty:
+        return {}
+    regulators, targets = (result.data.index.get_indexer(links[end]) for end in ENDS)
+    along = low[regulators, None] + span[regulators, None] * _ALONG
+    curves = np.sort(
+        response_curves(result, regulators, targets, along), axis=1
+    )  # draws without the edge last
+    draws = np.isfinite(curves[:, :, 0]).sum(axis=1)
+    ranks = np.rint(np.outer(draws - 1, [0.05, 0.5, 0.95])).astype(int)
+    bands = np.take_along_axis(curves, ranks[..., None], axis=1)
+    steps = np.rint(TOP * (bands - low[targets, None, None]) / span[targets, None, None]).clip(-TOP, 2 * TOP)
+    return {int(link): steps[row].astype(int).tolist() for row, link in enumerate(links.index) if draws[row]}
+
+
+def _rounded(numbers: Any, digits: int = 4) -> list[float | None]:
+    numbers = np.asarray(numbers, float)
+    finite = np.isfinite(numbers).tolist()
+    return [float(f"{x:.{digits}g}") if ok else None for x, ok in zip(numbers.tolist(), finite, strict=True)]

@@ -1,0 +1,133 @@
+"""The report's sentences: the finding, and what limits it."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from genewire.dataset import Dataset
+from genewire.errors import some
+from genewire.links import run_fdr, strength
+from genewire.result import Result
+
+
+class Finding(NamedTuple):
+    headline: str
+    meaning: str
+
+
+def count(number: int, thing: str, plural: str = "") -> str:
+    return f"{number:,} {thing if number == 1 else plural or thing + 's'}"
+
+
+def noun(edges: pd.DataFrame) -> str:
+    return "link" if "link_probability" in edges else "edge"
+
+
+def finding(result: Result, links: pd.DataFrame) -> Finding:
+    """`links` are those of the run's own selection."""
+    thing, genes = noun(links), len(result.data.genes)
+    if "probability" not in links and "best_graph" in result.tables:
+        return Finding(
+            f"{count(len(links), 'edge')} among {count(genes, 'gene')}",
+            f"The method {result.method} gives one graph, and cannot say how much of it is false. "
+            f"{_kinds(links)} The table best_graph.tsv says which edges pass its test for a true cause.",
+        )
+    if "probability" not in links:
+        return Finding(
+            f"A ranking of {count(len(result.edges), 'possible edge')} among {count(genes, 'gene')}",
+            f"The method {result.method} gives scores, not probabilities. It cannot say how many edges are real, "
+            f"so there is no cut-off: the best {len(links):,} are shown, as leads to test.",
+        )
+    rate = f"a false discovery rate of {100 * run_fdr(result):g}%"
+    if links.empty:
+        return Finding(
+            f"No {thing} is certain enough to report",
+            f"None passes {rate}. That does not show that these {genes:,} genes are unconnected, only that this "
+            f"data cannot tell. The likeliest {thing} has a probability of {strength(result.edges).max():.2f}: "
+            "take the best few as leads, no more.",
+        )
+    false = float((1 - strength(links)).sum())
+    wrong = "fewer than one" if false < 1 else f"about {false:,.0f}"
+    odds = f"At {rate}, expect {wrong} of them to be false."
+    if len(links) == 1:
+        odds = f"It passes {rate}, with a probability of {1 - false:.2f}."
+    linked = len({*links["regulator"], *links["target"]})
+    among = f"all {genes:,}" if linked == genes > 2 else f"{linked:,} of {genes:,}"
+    return Finding(
+        f"{count(len(links), f'regulatory {thing}')} among {among} genes",
+        f"{odds} {_kinds(links)}",
+    )
+
+
+def limits(result: Result) -> list[str]:
+    """What this data cannot show, besides the method's own warnings."""
+    data, said = result.data, []
+    untouched = int((~data.perturbed[:, data.regulators].any(axis=0) & ~data.is_input[data.regulators]).sum())
+    if untouched:
+        evidence = "which gene moves first" if _uses_times(result) else "patterns of dependence"
+        who = f"{untouched:,} of the {len(data.regulators):,} possible regulators {'was' if untouched == 1 else 'were'} never"
+        said.append(
+            f"{who if untouched < len(data.regulators) else 'No regulator was'} knocked out or set from outside, "
+            f"so the evidence for cause and effect rests on {evidence}. A knock-out is the direct test."
+        )
+    if len(data.design) < len(data.regulators):
+        said.append(
+            f"There are fewer samples ({len(data.design):,}) than possible regulators ({len(data.regulators):,}), "
+            "so many real edges will be missed, and genes that move alike can stand in for one another."
+        )
+    if not data.is_regulator.all():
+        said.append(
+            f"Only {len(data.regulators):,} of the {len(data.genes):,} genes were allowed to regulate."
+        )
+    if data.left_out:
+        said.append(f"Left out: {some(f'{gene} ({why})' for gene, why in data.left_out.items())}.")
+    said.append(
+        "An edge need not be direct binding: it may run through something that was not measured. "
+        "A missing edge is no proof of absence."
+    )
+    return said
+
+
+def design(data: Dataset) -> str:
+    """`210 samples of 100 genes (10 time courses)`."""
+    timed = data.design["time"].notna()
+    courses, steady = data.design.loc[timed, "series"].nunique(), int((~timed).sum())
+    parts = [count(courses, "time course")] * bool(courses) + [count(steady, "steady state")] * bool(steady)
+    detail = f" ({_listed(parts)})" if courses else ""
+    return f"{count(len(data.design), 'sample')} of {count(len(data.genes), 'gene')}{detail}"
+
+
+def plain(value: Any) -> str:
+    """A setting, a diagnostic or a table's cell."""
+    match value:
+        case bool() | np.bool_():
+            return "yes" if value else "no"
+        case float() | np.floating():
+            return "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        case list() | tuple():
+            return some(map(plain, value), 8) or "none"
+        case dict():
+            return some((f"{name}: {plain(item)}" for name, item in value.items()), 8) or "none"
+        case pd.DataFrame():
+            return "given as a table"
+    return str(value)
+
+
+def _kinds(links: pd.DataFrame) -> str:
+    signs = links.loc[links["decided"], "sign"]
+    kinds = [
+        count((signs == "+").sum(), "activates", "activate"),
+        count((signs == "-").sum(), "represses", "repress"),
+        count((signs == "").sum(), "has a direction but no sign", "have a direction but no sign"),
+        count((~links["decided"]).sum(), "has an undecided direction", "have an undecided direction"),
+    ]
+    return f"Of these, {_listed([kind for kind in kinds if kind[0] != '0'])}." if len(links) > 1 else ""
+
+
+def _uses_times(result: Result) -> bool:
+    return result.data.has_times and "best_graph" not in result.tables
+
+
+def _listed(parts: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
