@@ -98,7 +98,8 @@ def _over_cluster_tree(best: dict[int, np.ndarray], bits: dict[int, dict[int, in
     home = {gene: next(cluster for cluster in above if cluster >= {gene, *bits[gene]}) for gene in best}
 
     def barred(gene: int, place: dict[int, np.ndarray]) -> np.ndarray:
-        return sum((bit * (place[other] > place[gene]) for other, bit in bits[gene].items()), np.int64(0))
+        later = (bit * (place[other] > place[gene]) for other, bit in bits[gene].items())
+        return sum(later, np.zeros((), int))
 
     def places(cluster: frozenset[int], order: int | slice) -> dict[int, np.ndarray]:
         return dict(zip(sorted(cluster), _orders(len(cluster))[:, order], strict=True))

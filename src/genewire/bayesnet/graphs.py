@@ -72,7 +72,7 @@ def _inherit(graph: np.ndarray, order: np.ndarray, column: np.ndarray, bits: np.
         for parent in graph[gene]:
             if parent >= 0:
                 bits[gene, column[parent] >> 3] |= 1 << (column[parent] & 7)
-                for byte in range(bits.shape[1] if column[parent] >= 0 else 0):
+                for byte in range(bits.shape[1]):
                     bits[gene, byte] |= bits[parent, byte]
 
 

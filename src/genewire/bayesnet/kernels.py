@@ -70,9 +70,11 @@ def inlined(function: Function) -> Function:
     return compiled
 
 
-@intrinsic
-def popcount(_: Any, word: Any) -> Any:
+def _popcount(_: Any, word: Any) -> Any:
     return word(word), lambda _context, builder, _signature, arguments: builder.ctpop(arguments[0])
+
+
+popcount: Any = intrinsic(_popcount)
 
 
 @borrowing

@@ -19,7 +19,7 @@ from genewire.dataset import Dataset
 from genewire.result import Result
 from genewire.running import Arrays, Runner
 
-SPARSITY = 1.2  # of the best graph, and of the first pilots
+SPARSITY = 1.22  # of the best graph, and of the first pilots
 MOST_REPLICATES = 50_000
 MOST_DRAWS = 200  # graphs kept for predictions
 
@@ -63,7 +63,7 @@ def infer(
         study = calibrated(plain, runner, learn_edges=sparsity is None)
         source = (graph, fitted.fit_locals(table, graph)) if resampling == "parametric" else None
         replicates = runner.map("Bootstrap", replicate, Bootstrap(plain, study, source), range(bootstrap))
-    average, confidence, draws = Average(data), Confidence(knowledge), []
+    average, confidence, draws = Average(data), Confidence(knowledge), list[Arrays]()
     for found in replicates:
         average.add(found)
         confidence.add(found["plain"].astype(int), found["directed"])
@@ -82,7 +82,7 @@ def infer(
             **confidence.tables(data.index, dominance_threshold),
             "best_graph": class_table(data.index, graph, best["directed"]),
         },
-        draws=predict.stacked(draws, data),
+        draws={**predict.stacked(draws, data), "best": best["graph"]},
         diagnostics={
             "model": model,
             "best_score": float(best["scores"][-1]),
@@ -121,7 +121,7 @@ def _warnings(data: Dataset, table: Table, bootstrap: int, effective: float, fou
     samples = len(data.values)
     flat = int((np.ptp(table.values, axis=1) == 0).sum())
     said = {
-        "Without the bootstrap, probabilities hold given the best graph alone, and overstate what is known.": (
+        "Without the bootstrap, probabilities assume the best graph, and overstate what is known.": (
             not bootstrap
         ),
         f"The {samples} samples count as {effective:.0f} independent ones: genes vary together in ways that "

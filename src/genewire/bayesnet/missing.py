@@ -30,7 +30,7 @@ def completed(table: Table, knowledge: Knowledge, runner: Runner, seed: int) -> 
 def _draw_gaps(shared: tuple[Table, Knowledge], seed: int) -> Arrays:
     (table, knowledge), rng = shared, stream(seed, "missing values")
     gaps, values = np.isnan(table.values), table.values.copy()
-    incomplete = np.flatnonzero(gaps.any(axis=1))
+    incomplete = np.flatnonzero(gaps.any(axis=1)).tolist()
     for gene in incomplete:
         values[gene, gaps[gene]] = rng.choice(values[gene, ~gaps[gene]], gaps[gene].sum())
     drawn = []

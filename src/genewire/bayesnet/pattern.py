@@ -73,7 +73,7 @@ class Pattern:
         for source, target in self.marked:
             onward[source].append(target)
         for source in list(onward):
-            reached, waiting = set(), [source]
+            reached, waiting = set[int](), [source]
             while waiting:
                 fresh = set(onward[waiting.pop()]) - reached
                 reached |= fresh

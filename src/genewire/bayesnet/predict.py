@@ -1,7 +1,7 @@
 """The stored draws, and what they predict under an intervention.
 
 Draw d is the edges `start[d]:start[d + 1]` of `regulator`, `target` and `slope` (in the data's units), each
-edge after those into its regulator.
+edge after those into its regulator. `best` is the best graph, in the layout of `graphs`.
 """
 
 from collections.abc import Mapping
@@ -65,10 +65,9 @@ def steady_changes(result: Result, perturbation: Mapping[str, Perturbation]) -> 
     if data.levels and result.diagnostics["model"] != "gaussian":
         _simulate(result, held, changes)
     else:
-        edges = (
-            np.require(draws[name], requirements="CW") for name in ("start", "regulator", "target", "slope")
+        _propagate(
+            draws["start"], draws["regulator"], draws["target"], draws["slope"], np.isnan(held), changes
         )
-        _propagate(*edges, np.isnan(held), changes)
     changes[:, ~ordered] = np.nan
     return changes
 
@@ -96,10 +95,10 @@ def _simulate(result: Result, held: np.ndarray, changes: np.ndarray) -> None:
     for number, (first, end) in enumerate(zip(draws["start"][:-1], draws["start"][1:], strict=True)):
         rng = stream(result.seed, "prediction", number)
         sources, targets = draws["regulator"][first:end], draws["target"][first:end]
-        resample, rows = table.take(rng.integers(samples, size=samples)), rng.choice(calm, SIMULATED)
+        resample, rows = table.take(rng.choice(samples, samples)), rng.choice(calm, SIMULATED)
         before = table.values[:, rows]
         after, moved = before.copy(), ~np.isnan(held)
-        for gene in holding:
+        for gene in holding.tolist():
             after[gene] = np.abs(meanings[gene] - held[gene]).argmin() if gene in meanings else held[gene]
         for gene in dict.fromkeys(targets.tolist()):
             parents = sources[targets == gene]

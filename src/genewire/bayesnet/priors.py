@@ -52,10 +52,14 @@ class Knowledge:
                 "has none. Give one of them a finite weight."
             )
         if required.shape[1] > MOST_CANDIDATES // 2:
+            crowded = data.genes[required[:, -1].argmax()]
             raise InputError(
-                f"The prior requires {required.shape[1]} regulators of {data.genes[required[:, -1].argmax()]}; "
+                f"The prior requires {required.shape[1]} regulators of {crowded}; "
                 f"the limit is {MOST_CANDIDATES // 2}. Give these edges a finite weight."
             )
+        above = graphs.ancestors(required, column)
+        for gene in np.intersect1d(targets, regulators):  # an edge back up the required ones closes a cycle
+            shift[regulators[graphs.is_ancestor(above, column, regulators, gene)], column[gene]] = -np.inf
         return cls(regulators, column, shift, required, np.full(genes, -sparsity * np.log(len(regulators))))
 
     def stated(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:

@@ -74,7 +74,7 @@ def replicate(bootstrap: Bootstrap, number: int) -> Arrays:
 def _resampled(study: Study, number: int, rng: np.random.Generator) -> tuple[Arrays, Found, np.ndarray]:
     """Learn from a resample's distinct samples: a repeated one would count as evidence twice."""
     table, linear = study.completed(number)
-    resample = rng.integers(table.values.shape[1], size=table.values.shape[1])
+    resample = rng.integers(0, table.values.shape[1], table.values.shape[1:])
     distinct = np.unique(resample)
     table = table.take(distinct)
     found = learn(table, study.prior, _redrawn(study.knowledge, rng), study.search, rng)

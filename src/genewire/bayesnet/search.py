@@ -56,7 +56,8 @@ def learn(
         lists = [graph, fresh[:, : (count + 2) // 3], _blanket(graph, count // 3, rng), nearest, fresh]
         return merged(lists, knowledge, count)
 
-    if samples > 3 * SKETCH and table.levels.any() and search.maximiser != "exact":
+    sketched = samples > 3 * SKETCH and table.levels.any() and search.maximiser != "exact"
+    if sketched:
         sketch = table.take(rng.permutation(samples)[:SKETCH])
         graph = learn(sketch, prior, knowledge, replace(search, rounds=3), rng).graph
         candidates = restrict(graph)
@@ -68,7 +69,7 @@ def learn(
         kicks = search.kicks if scores else 0
         graph, score = maximised(table, prior, knowledge, search, candidates, graph, kicks, rng)
         scores.append(score)
-        if len(scores) == search.rounds or (len(scores) > 2 and scores[-1] - scores[-2] < 1e-6):
+        if len(scores) == search.rounds or (len(scores) > 2 - sketched and scores[-1] - scores[-2] < 1e-6):
             break
         previous, candidates = candidates, restrict(graph)
         if search.maximiser == "exact" and np.array_equal(np.sort(previous), np.sort(candidates)):

@@ -51,8 +51,8 @@ def usable(data: Dataset) -> Dataset:
     data = data.without(reasons)
     if (pairs := len(data.regulators) * len(data.genes)) > MOST_PAIRS:
         raise InputError(
-            f"{len(data.regulators):,} regulators of {len(data.genes):,} genes make {pairs:,} pairs; the limit "
-            f"is {MOST_PAIRS:,}. Name the regulators with --regulators, or keep fewer genes with --top."
+            f"{len(data.regulators):,} regulators of {len(data.genes):,} genes make {pairs:,} pairs; the "
+            f"limit is {MOST_PAIRS:,}. Name the regulators with --regulators, or keep fewer genes with --top."
         )
     if not data.allowed().any():
         lost = f" These genes are constant or nearly empty: {some(reasons)}." if reasons else ""

@@ -1,7 +1,7 @@
 """Work with a graph of your own: score it, fit it, sample from it, and get its equivalence class.
 
 `data` is a `Dataset`, or a DataFrame with samples in rows whose text, boolean and categorical columns are
-discrete. `edges` holds (parent, child) names: pairs, the first two columns of a DataFrame, or a networkx graph.
+discrete. `edges` holds (parent, child) names: pairs, a DataFrame's first two columns, or a networkx graph.
 """
 
 from collections.abc import Iterable, Mapping
@@ -55,7 +55,7 @@ def fit_graph(data: Dataset | pd.DataFrame, edges: Any, *, imaginary: float = 1.
 
 
 def pdag(edges: Any, interventions: Iterable[str | Iterable[str]] = ()) -> pd.DataFrame:
-    """The equivalence class, as `regulator target directed`. An intervention is a gene, or genes set at once."""
+    """The equivalence class, as `regulator target directed`. An intervention names one or more genes."""
     pairs = _pairs(edges)
     genes = pd.Index(sorted({gene for pair in pairs for gene in pair}), dtype=object)
     graph = _graph(genes, pairs)

@@ -1,0 +1,199 @@
+"""The steady-state benchmarks at default settings, beside the peers (`pip install genewire[peers]`).
+
+python benchmarks/steady.py [ROW ...] [--no-peers]
+
+Times are CPU seconds on one thread, from a table in memory, with the compile cached. `scale` runs only when
+named, and on every core. The data is read from GENEWIRE_DATA.
+"""
+
+import argparse
+import os
+import resource
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import steady_peers as peers
+from threadpoolctl import threadpool_limits
+
+import genewire
+from genewire.bayesnet import fit_graph, pdag, score_graph
+from genewire.scoring import score_edges
+
+DATA = Path(os.environ.get("GENEWIRE_DATA", Path(__file__).parents[2] / "shared")) / "data"
+SPELLMAN = DATA / "steady/spellman"
+FOREST_TARGETS = 12
+infer = partial(genewire.infer, method="bayesnet", jobs=1)
+
+
+def timed(function, *arguments, **keywords):
+    start = time.process_time()
+    return function(*arguments, **keywords), time.process_time() - start
+
+
+def text_table(path: Path) -> pd.DataFrame:
+    return pd.read_csv(path, sep="\t", dtype=str, keep_default_na=False)
+
+
+def gold(folder: str) -> pd.DataFrame:
+    return text_table(DATA / folder / "gold.tsv")
+
+
+def distance(one: pd.DataFrame, other: pd.DataFrame) -> int:
+    """The structural Hamming distance between two equivalence classes."""
+    first, second = (
+        {frozenset((a, b)): (a, b) if directed else "undirected" for a, b, directed in table.to_numpy()}
+        for table in (one, other)
+    )
+    return sum(first.get(pair) != second.get(pair) for pair in {*first, *second})
+
+
+def links(network, reference: pd.DataFrame) -> str:
+    figures = score_edges(network.edges, reference)
+    false, found = figures["link_false_share"] or 0, figures["link_recall"]
+    return f"{figures['link_selected']} links, {false:.0%} false, {found:.0%} of the true ones"
+
+
+def best_graph(name: str, peer, with_peers: bool):
+    path, truth = DATA / f"networks/{name}/data.tsv.gz", pdag(gold(f"networks/{name}"))
+    data = genewire.read(path)
+    runs = [timed(infer, data, bootstrap=0, seed=seed) for seed in range(3)]
+    distances = [distance(network.result.tables["best_graph"], truth) for network, _ in runs]
+    seconds = np.median([seconds for _, seconds in runs])
+    yield f"distance {distances} for seeds 0 to 2, {seconds:.3f} s"
+    if with_peers:
+        table = text_table(path) if data.levels else text_table(path).astype(float)
+        peer(table.iloc[:, :5])
+        found, theirs = timed(peer, table)
+        yield f"{peer.__name__}: distance {distance(found, truth)}, {theirs:.2f} s ({theirs / seconds:.1f}x)"
+
+
+def spellman(with_peers: bool):
+    data, seconds = genewire.read(SPELLMAN / "expression.tsv"), {}
+    for model in ("gaussian", "multinomial"):
+        seconds[model] = timed(infer, data, model=model)[1] / 200
+        yield f"{model}: {seconds[model]:.3f} s per replicate (the whole run over 200)"
+    ratios = pd.read_csv(SPELLMAN / "expression.tsv", sep="\t", index_col=0)
+    ratios = ratios.fillna(ratios.mean())
+    cut = pd.DataFrame(
+        np.select([ratios < -0.5, ratios > 0.5], ["under", "over"], "normal"), None, ratios.columns
+    )
+    network, ours = timed(infer, cut, genes_in="columns", bootstrap=0, sparsity=0)
+    yield f"BDeu under a flat prior: {network.result.diagnostics['best_score']:,.0f} in {ours:.1f} s"
+    if with_peers:
+        arcs, theirs = timed(peers.agrum_climb, cut)
+        ratio = ", ".join(f"{theirs / value:.0f}x {model}" for model, value in seconds.items())
+        yield f"pyAgrum: BDeu {score_graph(cut, arcs).sum():,.0f} in {theirs:.1f} s ({ratio})"
+
+
+def permuted(_: bool):
+    table = pd.read_csv(SPELLMAN / "expression.tsv", sep="\t", index_col=0)
+    table[:] = np.random.default_rng(0).permuted(table.to_numpy(), axis=0)
+    for model in ("gaussian", "multinomial"):
+        selected = infer(table, genes_in="columns", model=model).select(0.1)
+        yield f"{model}: {len(set(map(frozenset, selected[['regulator', 'target']].to_numpy())))} links"
+
+
+def calibration(_: bool):
+    for name in ("ecoli70", "arth150", "alarm"):
+        table, reference = text_table(DATA / f"networks/{name}/data.tsv.gz"), gold(f"networks/{name}")
+        for rows in (len(table), 100):
+            yield f"{name}, {rows} rows: {links(infer(table.head(rows), genes_in='columns'), reference)}"
+
+
+def fresh(_: bool):
+    """Networks that no default was chosen on: random ones with hubs, and more genes than samples."""
+    for genes, samples in ((60, 300), (300, 60)):
+        rng, names = np.random.default_rng(genes), [f"G{i}" for i in range(genes)]
+        values, edges, pull = rng.normal(size=(samples, genes)), [], rng.gamma(0.5, size=genes)
+        for child in range(3, genes):
+            for parent in rng.choice(
+                child, min(3, rng.poisson(1.3)), False, pull[:child] / pull[:child].sum()
+            ):
+                slope = rng.choice([-1, 1]) * rng.uniform(0.4, 1.2)
+                values[:, child] += slope * values[:, parent] / values[:, parent].std()
+                edges.append((names[parent], names[child]))
+        network = infer(pd.DataFrame(values, columns=names), genes_in="columns")
+        truth = pd.DataFrame(edges, columns=["regulator", "target"])
+        yield f"{genes} genes x {samples}: {links(network, truth)}"
+    table, reference = text_table(DATA / "networks/insurance/data.tsv.gz"), gold("networks/insurance")
+    drawn = fit_graph(table, reference).sample(500, seed=1).astype(str)
+    yield f"insurance, 500 new rows: {links(infer(drawn, genes_in='columns'), reference)}"
+
+
+def multifactorial_auprs(**options) -> list[float]:
+    folders = [f"steady/dream4_multifactorial_{number}" for number in (1, 2, 3)]
+    networks = (infer(DATA / folder / "expression.tsv", **options) for folder in folders)
+    return [
+        score_edges(net.edges, gold(folder))["aupr"] for net, folder in zip(networks, folders, strict=True)
+    ]
+
+
+def multifactorial(with_peers: bool):
+    settings = {"bayesnet": {}, "with 60 candidates in place of 16": {"candidates": 60}}
+    if with_peers:
+        settings["forest, 100 trees"] = {"method": "forest", "trees": 100}
+    for name, options in settings.items():
+        auprs, seconds = timed(multifactorial_auprs, **options)
+        yield f"{name}: AUPR {np.mean(auprs):.3f} {np.round(auprs, 3)}, {seconds / 3:.1f} s each"
+
+
+def bsubtilis(with_peers: bool):
+    folder = DATA / "steady/bsubtilis"
+    data = genewire.read(folder / "expression.tsv.gz", regulators=folder / "regulators.txt")
+    network, seconds = timed(infer, data)
+    figures = score_edges(network.edges, gold("steady/bsubtilis"), partial=True)
+    yield f"AUPR {figures['aupr']:.3f}, {seconds:.0f} s; {figures['link_selected']} links at q <= 0.1, "
+    yield f"{figures['link_false_share']:.0%} of them not in the (partial) reference"
+    if with_peers:
+        others = np.random.default_rng(0).permutation(data.index[~data.is_regulator])
+        few = data.without(dict.fromkeys(others[FOREST_TARGETS:], "not sampled"))
+        sample = replace(few, is_input=few.is_regulator)
+        theirs = timed(infer, sample, method="forest")[1] * len(data.targets) / FOREST_TARGETS
+        yield f"forest: {theirs:.0f} s, extrapolated from {FOREST_TARGETS} targets ({theirs / seconds:.0f}x)"
+
+
+def sachs(_: bool):
+    best = infer(DATA / "steady/sachs/expression.tsv").edges.head(20)
+    yield f"{len(best.merge(gold('steady/sachs'), on=['regulator', 'target']))} of 17 edges among the best 20"
+
+
+def scale(_: bool):
+    data, start = genewire.read(SPELLMAN / "all_genes.tsv.gz"), time.perf_counter()
+    network, seconds = timed(infer, data, jobs=None)
+    memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    yield f"{network}: {seconds:.0f} s of CPU, {time.perf_counter() - start:.0f} s in all, {memory:.2f} GB"
+
+
+ROWS = {
+    "ecoli70": partial(best_graph, "ecoli70", peers.flop),
+    "arth150": partial(best_graph, "arth150", peers.flop),
+    "alarm": partial(best_graph, "alarm", peers.miic),
+    "andes": partial(best_graph, "andes", peers.pybnesian),
+    "pigs": partial(best_graph, "pigs", peers.pybnesian),
+    **{
+        row.__name__: row
+        for row in (spellman, permuted, calibration, fresh, multifactorial, bsubtilis, sachs, scale)
+    },
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
+    parser.add_argument("--no-peers", action="store_true")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.rows) - set(ROWS):
+        parser.error(f"no row {', '.join(unknown)}")
+    with threadpool_limits(1):
+        infer(DATA / "networks/ecoli70/data.tsv.gz", bootstrap=0)  # load the kernels
+        for name in arguments.rows or [name for name in ROWS if name != "scale"]:
+            for line in ROWS[name](not arguments.no_peers):
+                print(f"{name:15}{line}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
