@@ -20,9 +20,14 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, without the GIL, and keep the code on disk where a folder is writable."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # numba found no folder to cache in
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def inner_kernel(function: Function) -> Function:
+    """A kernel that makes no arrays, and so is spared counting references to those it is passed."""
+    return kernel(function, _nrt=False)

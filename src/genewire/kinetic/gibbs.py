@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genewire.jit import kernel
+from genewire.jit import inner_kernel, kernel
 from genewire.kinetic.regression import Regression
 
 EMPTY = -1
@@ -47,11 +47,15 @@ class Model(NamedTuple):
     products: np.ndarray  # (slots, columns) cross-products
     inverse: np.ndarray  # (slots, slots) of the posterior precision
     coefficient: np.ndarray  # (slots,)
-    direction: np.ndarray  # (slots,) the part of the moving column that the others do not explain
+    left: np.ndarray  # (2, columns) each column's norm and overlap with the response, less what is explained
+    log_odds: np.ndarray  # (columns,) the prior's, but EXCLUDED for causes that are in the model
+    # A step that is being considered: one column enters or leaves.
+    direction: np.ndarray  # (slots,) the part of that column that the others do not explain
     shared: np.ndarray  # (columns,) that part's cross-products
+    tried: np.ndarray  # `left` after the step
 
 
-@kernel
+@inner_kernel
 def _log(x: np.float32) -> np.float32:
     """A logarithm that vectorises: the exponent's bits, and the atanh series of the rest. Error 2e-7."""
     bits = np.int32(_single(x).view(np.int32) - 0x3F3504F3)
@@ -61,7 +65,7 @@ def _log(x: np.float32) -> np.float32:
     return _single(np.int32(bits >> 23)) * _single(np.log(2)) + z * series
 
 
-@kernel
+@inner_kernel
 def _exp(x: np.float32) -> np.float32:
     """An exponential that vectorises, for x below 88. Relative error 1e-5; never below 2**-60."""
     power = max(x * _single(1 / np.log(2)), _single(-60))
@@ -71,13 +75,20 @@ def _exp(x: np.float32) -> np.float32:
     return (_single(1) + r * series) * np.int32((np.int32(whole) + 127) << 23).view(_single)
 
 
-@kernel
+@inner_kernel
+def _copy(target: np.ndarray, values: np.ndarray) -> None:
+    """Assigning to a slice takes seconds to compile."""
+    for column in range(len(target)):
+        target[column] = values[column]
+
+
+@inner_kernel
 def _add(total: np.ndarray, factor: float, values: np.ndarray) -> None:
     for column in range(len(total)):
         total[column] += _single(factor) * values[column]
 
 
-@kernel
+@inner_kernel
 def _add_products(total: np.ndarray, sign: float, matrix: np.ndarray, column: int) -> None:
     """Add `sign * matrix[:, column] @ matrix`, four rows to a pass over `total`."""
     whole = len(matrix) // 4 * 4
@@ -91,18 +102,18 @@ def _add_products(total: np.ndarray, sign: float, matrix: np.ndarray, column: in
         _add(total, sign * matrix[row, column], matrix[row])
 
 
-@kernel
+@inner_kernel
 def _fetch(products: np.ndarray, data: Regression, point: int, column: int) -> None:
     """The cross-products of one column with all."""
-    products.fill(0)
     if len(data.gram):
-        _add(products, 1.0, data.gram[point, column])
+        _copy(products, data.gram[point, column])
     else:
+        products.fill(0)
         _add_products(products, 1.0, data.columns[point], column)
     _add_products(products, -1.0, data.nuisance[point], column)
 
 
-@kernel
+@inner_kernel
 def _log_evidence(
     data: Regression, point: int, ridge: float, half_freedom: float, active: np.ndarray, factor: np.ndarray
 ) -> float:
@@ -130,49 +141,22 @@ def _log_evidence(
     return -0.5 * np.log(determinant) - half_freedom * np.log(max(residual, _BEST_FIT * data.total[point]))
 
 
-@kernel
-def _entering(model: Model, slot: int, column: int, ridge: float, overlap: float) -> tuple[float, float]:
-    """The pivot and the coefficient of `column`, were it to enter `slot`. Sets `model.direction`."""
-    products, inverse, direction = model.products, model.inverse, model.direction
-    pivot = 0.0 + products[slot, column]
-    direction.fill(0)
-    for i in range(len(direction)):
-        if inverse[i, i]:
-            overlap -= model.coefficient[i] * products[i, column]
-            for j in range(len(direction)):
-                direction[j] -= inverse[i, j] * products[i, column]
-    for i in range(len(direction)):
-        if direction[i]:
-            pivot += direction[i] * products[i, column]
-    direction[slot] = 1.0
-    pivot = max(pivot, 0.0) + ridge
-    return pivot, overlap / pivot
-
-
-@kernel
-def _leaving(model: Model, slot: int) -> tuple[float, float]:
-    """The same for the column in `slot`, were it to leave: the update that undoes its entry."""
-    for i in range(len(model.direction)):
-        model.direction[i] = model.inverse[slot, i] / model.inverse[slot, slot]
-    return -1 / model.inverse[slot, slot], -model.coefficient[slot]
-
-
-@kernel
-def _project(after: np.ndarray, before: np.ndarray, model: Model, pivot: float, step: float) -> None:
-    """Each column's norm and overlap with the response, (2, columns), once the model takes this step."""
+@inner_kernel
+def _try_step(model: Model, pivot: float, step: float) -> None:
     shared = model.shared
     shared.fill(0)
     for slot, part in enumerate(model.direction):
         if part:
             _add(shared, part, model.products[slot])
-    norms, overlaps, new_norms, new_overlaps = before[0], before[1], after[0], after[1]
+    norms, overlaps, new_norms, new_overlaps = model.left[0], model.left[1], model.tried[0], model.tried[1]
     for column in range(len(shared)):
         new_norms[column] = norms[column] - _single(1 / pivot) * shared[column] * shared[column]
         new_overlaps[column] = overlaps[column] - _single(step) * shared[column]
 
 
-@kernel
-def _take_step(model: Model, slot: int, pivot: float, step: float) -> None:
+@inner_kernel
+def _take_step(model: Model, slot: int, pivot: float, step: float) -> float:
+    """Returns the change of the residual sum of squares."""
     inverse, direction = model.inverse, model.direction
     for i in range(len(direction)):
         if direction[i]:
@@ -183,9 +167,38 @@ def _take_step(model: Model, slot: int, pivot: float, step: float) -> None:
         model.coefficient[slot] = 0.0
         for i in range(len(direction)):
             inverse[i, slot] = inverse[slot, i] = 0.0
+    _copy(model.left[0], model.tried[0])
+    _copy(model.left[1], model.tried[1])
+    return -step * step * pivot
 
 
-@kernel
+@inner_kernel
+def _try_leaving(model: Model, slot: int) -> tuple[float, float]:
+    """The pivot and the step that undo the entry of the column in `slot`."""
+    pivot, step = -1 / model.inverse[slot, slot], -model.coefficient[slot]
+    for i in range(len(model.direction)):
+        model.direction[i] = -pivot * model.inverse[slot, i]
+    _try_step(model, pivot, step)
+    return pivot, step
+
+
+@inner_kernel
+def _enter(model: Model, slot: int, column: int, ridge: float) -> float:
+    """Put in `column`, whose cross-products are in `slot`. Returns the change of the residual."""
+    products, inverse, direction = model.products, model.inverse, model.direction
+    direction.fill(0)
+    for i in range(len(direction)):
+        if inverse[i, i]:
+            for j in range(len(direction)):
+                direction[j] -= inverse[i, j] * products[i, column]
+    direction[slot] = 1.0
+    pivot = max(0.0, model.left[0, column]) + ridge
+    step = model.left[1, column] / pivot
+    _try_step(model, pivot, step)
+    return _take_step(model, slot, pivot, step)
+
+
+@inner_kernel
 def _weigh(
     weight: np.ndarray,
     left: np.ndarray,
@@ -210,7 +223,7 @@ def _weigh(
     return np.float64(total), np.exp(-np.float64(largest)) / np.sqrt(ridge)
 
 
-@kernel
+@inner_kernel
 def _tally_moments(
     moments: np.ndarray,
     share: float,
@@ -231,7 +244,7 @@ def _tally_moments(
         size[column] += chance * mean * _single(gain)
 
 
-@kernel
+@inner_kernel
 def _choose(weight: np.ndarray, rest: float, likely: int) -> int:
     """The column at which the running sum of weights, starting with that of `likely`, passes `rest`."""
     if likely != EMPTY:
@@ -253,7 +266,7 @@ def _choose(weight: np.ndarray, rest: float, likely: int) -> int:
     return likely
 
 
-@kernel
+@inner_kernel
 def _offer(log_odds: np.ndarray, prior: Prior, column: int, offered: bool) -> None:
     """Offer or withhold all columns of the cause that owns `column`: a cause acts in one way at a time."""
     cause = prior.cause[column]
@@ -261,7 +274,7 @@ def _offer(log_odds: np.ndarray, prior: Prior, column: int, offered: bool) -> No
         log_odds[other] = prior.log_odds[other] if offered else _single(EXCLUDED)
 
 
-@kernel
+@inner_kernel
 def _move_on_grid(
     data: Regression,
     prior: Prior,
@@ -283,6 +296,89 @@ def _move_on_grid(
     return before != (state[0], state[1])
 
 
+@inner_kernel
+def _rebuild(model: Model, data: Regression, prior: Prior, state: np.ndarray, fetch: bool) -> float:
+    """Enter the slots' columns afresh, at the state's grid point. Returns the residual sum of squares."""
+    point, residual = state[0], data.total[state[0]]
+    _copy(model.left[0], data.norm[point])
+    _copy(model.left[1], data.overlap[point])
+    _copy(model.log_odds, prior.log_odds)
+    model.inverse.fill(0)
+    model.coefficient.fill(0)
+    for slot, column in enumerate(state[2:]):
+        if column != EMPTY:
+            if fetch:
+                _fetch(model.products[slot], data, point, column)
+            residual += _enter(model, slot, column, prior.ridge[state[1]])
+            _offer(model.log_odds, prior, column, False)
+    return residual
+
+
+@inner_kernel
+def _sweep(
+    model: Model,
+    data: Regression,
+    prior: Prior,
+    state: np.ndarray,
+    residual: float,
+    uniform: np.ndarray,
+    weights: np.ndarray,
+    tally: Tally,
+    counted: bool,
+    gain: float,
+) -> float:
+    """Draw each slot again, and return the new residual. A `gain` of zero skips the tally of moments."""
+    point, ridge, slots = state[0], prior.ridge[state[1]], state[2:]
+    floor, free = _BEST_FIT * data.total[point], 0
+    for column in slots:
+        free += column == EMPTY
+
+    def count(share: float, weight: np.ndarray, left: np.ndarray, fit: float) -> None:
+        if share and counted:
+            _add(tally.inclusion, share, weight)
+        if share and gain:
+            _tally_moments(
+                tally.moments, share, weight, left, ridge, fit / (2 * prior.half_freedom + 1e-6), gain
+            )
+
+    # Empty slots share one set of weights while the model stands, so those are counted when it changes.
+    weight, empty_weight, empty_sums, uncounted = weights[0], weights[1], (0.0, 0.0), 0.0
+    for slot, before in enumerate(slots):
+        pivot = step = 0.0
+        if before == EMPTY:
+            if not uncounted:
+                fit = max(residual, floor)
+                empty_sums = _weigh(empty_weight, model.left, model.log_odds, ridge, fit, prior.half_freedom)
+            total, empty = empty_sums[0], empty_sums[1] * free  # a set lies in the slots in many ways
+            uncounted += 1 / (total + empty)
+        else:
+            pivot, step = _try_leaving(model, slot)
+            _offer(model.log_odds, prior, before, True)
+            fit = max(residual - step * step * pivot, floor)
+            total, even = _weigh(weight, model.tried, model.log_odds, ridge, fit, prior.half_freedom)
+            empty = even * (free + 1)
+            count(1 / (total + empty), weight, model.tried, fit)
+
+        rest = uniform[slot] * (total + empty) - empty
+        column = _choose(empty_weight if before == EMPTY else weight, rest, before) if rest > 0 else EMPTY
+        if column != EMPTY and model.log_odds[column] <= EXCLUDED:  # drawn by a rounding error
+            column = before
+        if column != EMPTY:
+            _offer(model.log_odds, prior, column, False)
+        if column == before:
+            continue
+        count(uncounted, empty_weight, model.left, max(residual, floor))
+        slots[slot], uncounted = column, 0.0
+        free += (column == EMPTY) - (before == EMPTY)
+        if before != EMPTY:
+            residual += _take_step(model, slot, pivot, step)
+        if column != EMPTY:
+            _fetch(model.products[slot], data, point, column)
+            residual += _enter(model, slot, column, ridge)
+    count(uncounted, empty_weight, model.left, max(residual, floor))
+    return residual
+
+
 @kernel
 def run_chain(
     data: Regression,
@@ -294,96 +390,48 @@ def run_chain(
     tally: Tally,
 ) -> None:
     """Advance `state` (grid point, slab, slots) by a sweep for each row of the uniform numbers `random`."""
-    slots, size, width = state[2:], len(state) - 2, len(prior.log_odds)
-    products, log_odds = np.zeros((size, width), _single), np.zeros(width, _single)
-    model = Model(products, np.zeros((size, size)), np.zeros(size), np.zeros(size), np.zeros(width, _single))
-    factor, active = np.zeros((size + 1, size)), np.zeros(size, np.int64)
-    # What the model leaves of each column, and the same after a step that may not be taken.
-    left, tried = np.zeros((2, width), _single), np.zeros((2, width), _single)
-    # All empty slots share one set of weights for as long as the model stands.
-    weight, empty_weight = np.zeros(width, _single), np.zeros(width, _single)
-    fetched, residual, empty_sums = -1, 0.0, (0.0, 0.0)
-    records, spacing = 0, (len(random) - burn) // len(tally.state)
+    size, width = len(state) - 2, len(prior.log_odds)
+    model = Model(
+        products=np.zeros((size, width), _single),
+        inverse=np.zeros((size, size)),
+        coefficient=np.zeros(size),
+        left=np.zeros((2, width), _single),
+        log_odds=np.zeros(width, _single),
+        direction=np.zeros(size),
+        shared=np.zeros(width, _single),
+        tried=np.zeros((2, width), _single),
+    )
+    weights, factor, active = (
+        np.zeros((2, width), _single),
+        np.zeros((size + 1, size)),
+        np.zeros(size, np.int64),
+    )
+    fetched, residual, records, spacing = -1, 0.0, 0, (len(random) - burn) // len(tally.state)
 
     for sweep, uniform in enumerate(random):
         used = 0
-        for column in slots:
+        for column in state[2:]:
             if column != EMPTY:
                 active[used], used = column, used + 1
-        moved = _move_on_grid(data, prior, state, uniform[size:], active[:used], factor)
-        point, ridge = state[0], prior.ridge[state[1]]
-        floor = _BEST_FIT * data.total[point]
-
-        if moved or sweep % _REBUILD == 0:
-            for array in (left[0], left[1], log_odds):
-                array.fill(0)
-            _add(left[0], 1.0, data.norm[point])
-            _add(left[1], 1.0, data.overlap[point])
-            _add(log_odds, 1.0, prior.log_odds)
-            model.inverse.fill(0)
-            model.coefficient.fill(0)
-            residual, empty_sums = data.total[point], (0.0, 0.0)
-            for slot, column in enumerate(slots):
-                if column != EMPTY:
-                    if fetched != point:
-                        _fetch(products[slot], data, point, column)
-                    pivot, step = _entering(
-                        model, slot, column, ridge, np.float64(data.overlap[point, column])
-                    )
-                    _project(tried, left, model, pivot, step)
-                    _take_step(model, slot, pivot, step)
-                    _offer(log_odds, prior, column, False)
-                    left, tried, residual = tried, left, residual - step * step * pivot
-            fetched = point
-
+        if _move_on_grid(data, prior, state, uniform[size:], active[:used], factor) or sweep % _REBUILD == 0:
+            residual, fetched = _rebuild(model, data, prior, state, fetched != state[0]), state[0]
         recorded = sweep >= burn and (sweep - burn + 1) % spacing == 0 and records < len(tally.state)
-        for slot, before in enumerate(slots):
-            pivot = step = 0.0
-            if before != EMPTY:
-                pivot, step = _leaving(model, slot)
-                _project(tried, left, model, pivot, step)
-                _offer(log_odds, prior, before, True)
-            view, weights = (left, empty_weight) if before == EMPTY else (tried, weight)
-            fit = max(residual - step * step * pivot, floor)
-            if before != EMPTY or not empty_sums[0]:
-                total, even = _weigh(weights, view, log_odds, ridge, fit, prior.half_freedom)
-                empty_sums = (total, even) if before == EMPTY else empty_sums
-            else:
-                total, even = empty_sums
-            empty = even * (
-                size - used + (before != EMPTY)
-            )  # a set of columns lies in the slots in many ways
-            if sweep >= burn:
-                _add(tally.inclusion, 1 / (total + empty), weights)
-            if recorded:
-                noise = fit / (2 * prior.half_freedom + 1e-6)
-                _tally_moments(tally.moments, 1 / (total + empty), weights, view, ridge, noise, gain[point])
-
-            rest = uniform[slot] * (total + empty) - empty
-            column = _choose(weights, rest, before) if rest > 0 else EMPTY
-            if column != EMPTY and log_odds[column] <= EXCLUDED:  # drawn by a rounding error
-                column = before
-            if column != EMPTY:
-                _offer(log_odds, prior, column, False)
-            if column == before:
-                continue
-            slots[slot], empty_sums = column, (0.0, 0.0)
-            if before != EMPTY:
-                _take_step(model, slot, pivot, step)
-                left, tried, residual, used = tried, left, residual - step * step * pivot, used - 1
-            if column != EMPTY:
-                _fetch(products[slot], data, point, column)
-                pivot, step = _entering(model, slot, column, ridge, np.float64(data.overlap[point, column]))
-                _project(tried, left, model, pivot, step)
-                _take_step(model, slot, pivot, step)
-                left, tried, residual, used = tried, left, residual - step * step * pivot, used + 1
-
+        residual = _sweep(
+            model,
+            data,
+            prior,
+            state,
+            residual,
+            uniform,
+            weights,
+            tally,
+            sweep >= burn,
+            recorded * gain[state[0]],
+        )
         if recorded:
-            tally.residual[records] = max(residual, floor)
-            for i, value in enumerate(state):
-                tally.state[records, i] = value
-            for i in range(size):
-                tally.coefficient[records, i] = model.coefficient[i]
-                for j in range(size):
-                    tally.inverse[records, i, j] = model.inverse[i, j]
+            tally.residual[records] = max(residual, _BEST_FIT * data.total[state[0]])
+            _copy(tally.state[records], state)
+            _copy(tally.coefficient[records], model.coefficient)
+            for slot in range(size):
+                _copy(tally.inverse[records, slot], model.inverse[slot])
             records += 1

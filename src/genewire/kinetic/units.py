@@ -103,10 +103,8 @@ def _draws(
     columns = np.append(offered, EMPTY)[draws.state[:, 2:]]
     coefficient = _draw_coefficients(draws, freedom, random) if final else draws.coefficient
     draw, slot = np.nonzero(columns != EMPTY)
-    residual = target.response[point]
-    np.subtract.at(
-        residual, draw, coefficient[draw, slot, None] * design.columns[point[draw], :, columns[draw, slot]]
-    )
+    by_draw = ((np.arange(len(point))[:, None] == draw) * coefficient[draw, slot]).astype(np.float32)
+    residual = target.response[point] - by_draw @ design.columns[point[draw], :, columns[draw, slot]]
     if not final:
         return {"visits": visits, "residuals": target.nuisance.remove(residual, point).astype(np.float32)}
 
