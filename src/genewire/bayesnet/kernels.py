@@ -60,13 +60,14 @@ def borrowing(function: Function) -> Function:
     """A kernel that allocates nothing, and so need not count references to the many arrays it is passed."""
     compiled: Any = kernel(function)
     compiled.targetoptions["_nrt"] = False
+    compiled.targetoptions["no_cpython_wrapper"] = function.__name__.startswith("_")  # slow to compile
     return compiled
 
 
 def inlined(function: Function) -> Function:
-    """A small kernel of the innermost loops, where passing those arrays would cost more than its work."""
+    """A kernel that is pasted into its callers: that saves passing the arrays, and compiling it twice."""
     compiled: Any = borrowing(function)
-    compiled.targetoptions["forceinline"] = True
+    compiled.targetoptions["inline"] = "always"
     return compiled
 
 
@@ -144,7 +145,7 @@ def _load_scatter(f: Families, gene: int, size: int) -> None:
             f.work[i, j] = f.scatter[gene, high, low]
 
 
-@borrowing
+@inlined
 def _bge_of_rows(f: Families, gene: int, size: int, depth: int, rows: int) -> float:
     """BGe of the samples in `stack[depth]`, for the `size` continuous parents in `chosen[0]`."""
     work, point, total = f.work, f.work.shape[0] - 1, f.work.shape[1] - 1
@@ -183,7 +184,7 @@ def _rising(table: np.ndarray, imaginary: float, weight: float, cells: float, co
     return value
 
 
-@borrowing
+@inlined
 def _sum_over_configurations(f: Families, gene: int, size: int, splits: int, configurations: float) -> float:
     """Walk the occupied configurations of the discrete parents in `chosen[1]`, depth first, on bit sets."""
     stack, rows_at, chosen, words = f.stack, f.rows_at, f.chosen, f.stack.shape[1]
@@ -259,7 +260,7 @@ def _slot(f: Families, mask: int) -> int:
 
 
 @borrowing
-def family_score(f: Families, gene: int, mask: int) -> float:
+def _family_score(f: Families, gene: int, mask: int) -> float:
     """The log marginal likelihood of a gene given some parents, plus their prior log odds."""
     slot = _slot(f, mask)
     if f.keys[gene, slot, 0] != mask + 1:
@@ -271,7 +272,7 @@ def family_score(f: Families, gene: int, mask: int) -> float:
 @borrowing
 def score_families(f: Families, genes: np.ndarray, masks: np.ndarray, scores: np.ndarray) -> None:
     for i in range(len(genes)):
-        scores[i] = family_score(f, genes[i], masks[i])
+        scores[i] = _family_score(f, genes[i], masks[i])
 
 
 # Order search
@@ -292,13 +293,13 @@ def fill_mirror(candidates: np.ndarray, mirror: np.ndarray) -> None:
 def _climb(f: Families, gene: int, mask: int, allowed: int) -> int:
     """Add or drop the allowed parent that gains most, until none gains."""
     while True:
-        now, slot = family_score(f, gene, mask) + TIE, _slot(f, mask)
+        now, slot = _family_score(f, gene, mask) + TIE, _slot(f, mask)
         bits = useless = allowed & ~f.keys[gene, slot, 1]
         best, top = mask, now
         while bits:
             bit = bits & -bits
             bits ^= bit
-            score = family_score(f, gene, mask ^ bit)
+            score = _family_score(f, gene, mask ^ bit)
             if score > now:
                 useless ^= bit
             if score > top:
@@ -320,7 +321,7 @@ def _toggled(f: Families, gene: int, mask: int, allowed: int, bit: int) -> int:
     return _climb(f, gene, mask & allowed, allowed)
 
 
-@inlined
+@borrowing
 def _enqueue(o: Ordering, gene: int) -> None:
     if not o.queued[gene] and o.start[gene] < o.start[gene + 1]:
         o.queued[gene] = 1
@@ -369,11 +370,11 @@ def _reinsert(f: Families, o: Ordering, gene: int, blindly: bool, roaming: bool)
                 allowed ^= its_bit
                 mask = _toggled(f, gene, mask, allowed, its_bit)
                 if mask != before:
-                    gain += family_score(f, gene, mask) - family_score(f, gene, before)
+                    gain += _family_score(f, gene, mask) - _family_score(f, gene, before)
             if my_bit:
                 theirs = _toggled(f, other, theirs, o.allowed[other] ^ my_bit, my_bit)
                 if theirs != o.parents[other]:
-                    gain += family_score(f, other, theirs) - family_score(f, other, o.parents[other])
+                    gain += _family_score(f, other, theirs) - _family_score(f, other, o.parents[other])
             o.trial[i - first, 0], o.trial[i - first, 1] = mask, theirs
             whim = _uniform(o.random) + (mask != before or theirs != o.parents[other])
             merit = whim if blindly else gain + TIE * whim
@@ -401,7 +402,7 @@ def _reinsert(f: Families, o: Ordering, gene: int, blindly: bool, roaming: bool)
     return best_gain
 
 
-@borrowing
+@inlined
 def _settle(f: Families, o: Ordering, blind_moves: int, roaming_moves: int) -> float:
     """Reinsert queued genes, in random order, until none is left; the first few blindly."""
     gain = 0.0
@@ -461,7 +462,7 @@ def _refresh_gains(f: Families, gene: int, mask: int, gains: np.ndarray) -> None
     for slot in range(f.candidates.shape[1]):
         gains[gene, slot] = -inf
         if f.candidates[gene, slot] >= 0 and not f.required[gene] >> slot & 1:
-            gains[gene, slot] = family_score(f, gene, mask ^ 1 << slot) - family_score(f, gene, mask)
+            gains[gene, slot] = _family_score(f, gene, mask ^ 1 << slot) - _family_score(f, gene, mask)
 
 
 @borrowing
@@ -550,10 +551,10 @@ def edge_chances(
         seat, seats = parents[gene] & 0, parents[gene] & ~f.required[gene]
         while True:
             others = parents[gene] ^ seat
-            vacant = top = family_score(f, gene, others)
+            vacant = top = _family_score(f, gene, others)
             for slot in range(width):
                 offered = (allowed[gene] & ~others) >> slot & 1
-                scratch[0, slot] = family_score(f, gene, others | 1 << slot) if offered else -inf
+                scratch[0, slot] = _family_score(f, gene, others | 1 << slot) if offered else -inf
                 top = max(top, scratch[0, slot])
             total = exp(vacant - top)
             for slot in range(width):

@@ -95,7 +95,7 @@ def _simulate(result: Result, held: np.ndarray, changes: np.ndarray) -> None:
     for number, (first, end) in enumerate(zip(draws["start"][:-1], draws["start"][1:], strict=True)):
         rng = stream(result.seed, "prediction", number)
         sources, targets = draws["regulator"][first:end], draws["target"][first:end]
-        resample, rows = table.take(rng.choice(samples, samples)), rng.choice(calm, SIMULATED)
+        resample, rows = table.take(rng.integers(0, samples, (samples,))), rng.choice(calm, SIMULATED)
         before = table.values[:, rows]
         after, moved = before.copy(), ~np.isnan(held)
         for gene in holding.tolist():
