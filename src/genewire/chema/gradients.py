@@ -64,17 +64,11 @@ def match(data: Dataset, gradient: Gradient) -> Matched:
     slopes = np.concatenate([slopes, np.zeros_like(data.values[steady])])
     slopes[np.isnan(measured) | (perturbed != Perturbation.NONE)] = np.nan
 
-    levels = np.concatenate([*map(_interpolated, series), data.values[steady]])
+    levels = np.concatenate([*(one.filled() for one in series), data.values[steady]])
     levels = np.where(np.isnan(levels), np.nanmean(measured, axis=0), levels)
     deviation = levels.std(axis=0)
     levels = (levels - levels.min(axis=0)) / np.where(deviation > 0, deviation, 1)
     return Matched(np.where(perturbed == Perturbation.KNOCKOUT, 0, levels), slopes)
-
-
-def _interpolated(series: Series) -> np.ndarray:
-    if series.count.all():
-        return series.mean
-    return pd.DataFrame(series.mean, series.times).interpolate("index", limit_direction="both").to_numpy()
 
 
 def _quotients(series: Series) -> np.ndarray:
