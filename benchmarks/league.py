@@ -62,7 +62,7 @@ def main() -> int:
     complete(runs, given.output, given.jobs)
     records = [run.kept(given.output) or run.record("failed") for run in runs]
     if not any(record["status"] == "done" for record in records):
-        sys.exit("No run finished: the chosen methods failed, or suit none of the chosen families.")
+        sys.exit("No run finished: the chosen methods failed on, refused or do not suit the chosen families.")
     table = league_table.summarise(records)
     page = league_table.markdown(table)
     table.to_csv(given.output / "league.tsv", sep="\t", index=False, float_format="%.4g")

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 PANELS = {
     "aupr": ("Accuracy: AUPR, shaded from chance to the best", "{:.2f}"),
     "brier_skill": ("Calibration: Brier skill, shaded from zero to the best", "{:.2f}"),
-    "cpu": ("CPU seconds", "{:.3g}"),
+    "cpu": ("CPU seconds", "{:.2f}"),
     "memory_mb": ("Peak memory, MB", "{:.0f}"),
 }
 
@@ -40,7 +40,7 @@ def _panel(axes: Axes, name: str, grid: pd.DataFrame, merit: np.ndarray, starred
     axes.imshow(merit, cmap="Blues", vmin=-0.1, vmax=1.15, aspect="auto")
     for (row, column), value in np.ndenumerate(grid.to_numpy(float)):
         if not np.isnan(value):
-            text = form.format(round(value, 3 if name == "aupr" else 2)) + "*" * int(starred[row, column])
+            text = form.format(value) + "*" * int(starred[row, column])
             colour = "white" if merit[row, column] > 0.65 else "black"
             axes.text(column, row, text, ha="center", va="center", size=7.5, color=colour)
     axes.set_title(title, loc="left", size=10)
