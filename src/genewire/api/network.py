@@ -85,7 +85,7 @@ class Network:
         top: int | None = None,
         ax: "Axes | None" = None,
     ) -> "Figure":
-        """A matplotlib figure of the reported edges, of those that pass the cuts of `select`, or of one gene's."""
+        """A matplotlib figure of the reported edges, or of those that pass the cuts, or of one gene's."""
         from genewire.api.export import plot
 
         return plot(self, gene, ax, fdr=fdr, probability=probability, top=top)
@@ -102,8 +102,8 @@ class Network:
     ) -> list[str]:
         """Write a file for another tool, or a figure, and return notices such as the edges that BIF dropped.
 
-        Without a cut of `select`, the formats scenic, beeline and dream hold the whole ranking, and the others
-        the reported edges. `gene` keeps only the edges to and from it.
+        Without a cut of `select`, the formats scenic, beeline and dream hold the whole ranking, and the
+        others the reported edges. `gene` keeps only the edges to and from it.
         """
         from genewire.api.export import export
 

@@ -45,8 +45,8 @@ def write(result: Result, edges: pd.DataFrame, path: Path) -> list[str]:
 
     if cut := len(data.genes) - len(data.levels):
         notices.append(
-            f"BIF holds discrete networks, so {cut:,} continuous genes were cut into under, normal and over, at "
-            f"log2 ratios of -{threshold:g} and {threshold:g}."
+            f"BIF holds discrete networks, so {cut:,} continuous genes were cut into under, normal and over, "
+            f"at log2 ratios of -{threshold:g} and {threshold:g}."
         )
     return notices
 

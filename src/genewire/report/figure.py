@@ -73,7 +73,7 @@ def draw(
     bottom, top = min([*y, *legend.imag], default=0) - _MARGIN, max(y, default=0) + _MARGIN + _FONT / 2
 
     if ax is None:
-        ax = Picture(((right - left) / 72, (top - bottom) / 72), layout="none").add_axes((0, 0, 1, 1))
+        ax = Picture(((right - left) / 72, (top - bottom) / 72)).add_axes((0, 0, 1, 1))
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
     figure: Any = ax.figure
@@ -152,7 +152,7 @@ def _arrow(
         alpha=0.4 + 0.6 * sure,
         mutation_scale=zoom,
         shrinkA=zoom,
-        shrinkB=2 * zoom,
+        shrinkB=zoom * (3.5 if sign == "-" and decided else 2),
         capstyle="butt",
         **ends,
     )

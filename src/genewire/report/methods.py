@@ -20,21 +20,21 @@ _OATES = "Oates et al. (2014). Causal network inference using biochemical kineti
 _GRZEGORCZYK = "Grzegorczyk, Aderhold and Husmeier (2015). Network reconstruction with realistic models."
 _FRIEDMAN = "Friedman, Linial, Nachman and Pe'er (2000). Using Bayesian networks to analyze expression data."
 _CHEMA = (
-    "Each gene's rate of change was matched to Michaelis-Menten terms of its regulators, and edge probabilities "
-    "were averaged over all signed sets of regulators up to the fan-in"
+    "Each gene's rate of change was matched to Michaelis-Menten terms of its regulators, and edge "
+    "probabilities were averaged over all signed sets of regulators up to the fan-in"
 )
 METHODS = {
     "kinetic": Method(
-        "Each gene was given a kinetic equation, with decay and saturating responses to its regulators, that was "
-        "integrated between samples. Edge probabilities were averaged over sets of regulators by Gibbs sampling. "
-        "The model builds on Oates et al. (2014) and Grzegorczyk et al. (2015).",
+        "Each gene was given a kinetic equation, with decay and saturating responses to its regulators, that "
+        "was integrated between samples. Edge probabilities were averaged over sets of regulators by Gibbs "
+        "sampling. The model builds on Oates et al. (2014) and Grzegorczyk et al. (2015).",
         (_OATES, _GRZEGORCZYK),
     ),
     "chema": Method(f"{_CHEMA} (CheMA; Oates et al. 2014).", (_OATES,)),
     "ichema": Method(f"{_CHEMA} (iCheMA; Grzegorczyk et al. 2015).", (_OATES, _GRZEGORCZYK)),
     "bayesnet": Method(
-        "Bayesian networks were learnt by a score-based search, following Friedman et al. (2000). A direction "
-        "that equivalent graphs leave open shares the link's probability with its reverse.",
+        "Bayesian networks were learnt by a score-based search, following Friedman et al. (2000). A "
+        "direction that equivalent graphs leave open shares the link's probability with its reverse.",
         (_FRIEDMAN,),
     ),
     "ic": Method(
@@ -43,13 +43,13 @@ METHODS = {
         ("Pearl and Verma (1991). A theory of inferred causation.",),
     ),
     "forest": Method(
-        "Regulators were ranked by their importance in one random forest per target, as in GENIE3 (Huynh-Thu et "
-        "al. 2010) and, for time courses, dynGENIE3 (Huynh-Thu and Geurts 2018).",
+        "Regulators were ranked by their importance in one random forest per target, as in GENIE3 (Huynh-Thu "
+        "et al. 2010) and, for time courses, dynGENIE3 (Huynh-Thu and Geurts 2018).",
         (
-            "Huynh-Thu, Irrthum, Wehenkel and Geurts (2010). Inferring regulatory networks from expression data "
-            "using tree-based methods. PLoS ONE 5.",
-            "Huynh-Thu and Geurts (2018). dynGENIE3: dynamical GENIE3 for the inference of gene networks from "
-            "time series expression data. Scientific Reports 8.",
+            "Huynh-Thu, Irrthum, Wehenkel and Geurts (2010). Inferring regulatory networks from expression "
+            "data using tree-based methods. PLoS ONE 5.",
+            "Huynh-Thu and Geurts (2018). dynGENIE3: dynamical GENIE3 for the inference of gene networks "
+            "from time series expression data. Scientific Reports 8.",
         ),
     ),
 }
@@ -90,8 +90,8 @@ def paragraph(result: Result) -> Method:
         sentences.append(f"Prior knowledge was given for {count(len(data.prior), 'edge')}.")
     if "probability" in result.edges:
         sentences.append(
-            f"{noun(result.edges).capitalize()}s were selected in order of probability, up to an expected false "
-            f"discovery rate of {100 * run_fdr(result):g}%."
+            f"{noun(result.edges).capitalize()}s were selected in order of probability, up to an expected "
+            f"false discovery rate of {100 * run_fdr(result):g}%."
         )
     return Method(" ".join(filter(None, sentences)), sources)
 

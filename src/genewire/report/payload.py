@@ -8,7 +8,7 @@ import pandas as pd
 
 from genewire.dataset import Dataset
 from genewire.links import ENDS, as_links, strength
-from genewire.report import layout
+from genewire.report import fits, layout
 from genewire.result import Result
 
 MOST_LINKS = 20_000
@@ -99,49 +99,46 @@ def _profiles(
     result: Result, samples: np.ndarray, genes: np.ndarray, links: pd.DataFrame, names: pd.Index
 ) -> dict[str, Any]:
     """The values, fits and response curves of the first genes. A left-out gene has the position -1."""
-    data, cells = result.data, np.ix_(samples, genes)
+    data = result.data
     low, high = np.fmin.reduce(data.values), np.fmax.reduce(data.values)
     span = np.where(high > low, high - low, 1)
-    fit = result.draws.get("fit")
+    fit = fits.fitted(result, samples)
     if fit is not None:  # leave room for a fit that overshoots, within reason
         low = np.fmin(low, np.maximum(np.fmin.reduce(fit), low - span))
         span = np.fmax(high, np.minimum(np.fmax.reduce(fit), high + span)) - low
         span[~(span > 0)] = 1
 
     def packed(matrix: np.ndarray) -> str:
-        steps = np.rint(TOP * (matrix[cells] - low[genes]) / span[genes]).clip(0, TOP)
+        steps = np.rint(TOP * (matrix[:, genes] - low[genes]) / span[genes]).clip(0, TOP)
         return b64encode(np.nan_to_num(steps, nan=TOP + 1).astype(np.uint8).T.tobytes()).decode()
 
     return {
         "top": TOP,
+        "kinetic": "term" in result.draws,
         "along": _rounded(TOP * _ALONG),
         "low": _rounded(low[genes], 6),
         "span": _rounded(span[genes], 6),
         "levels": {i: data.levels[gene] for i, gene in enumerate(names[: len(genes)]) if gene in data.levels},
-        "values": packed(data.values),
+        "values": packed(data.values[samples]),
         "fit": "" if fit is None else packed(fit),
-        "held": b64encode(np.packbits(data.perturbed[cells].T != 0, axis=None).tobytes()).decode(),
+        "held": b64encode(
+            np.packbits(data.perturbed[np.ix_(samples, genes)].T != 0, axis=None).tobytes()
+        ).decode(),
         "curves": _curves(result, links, low, span) if "term" in result.draws else {},
     }
 
 
 def _curves(result: Result, links: pd.DataFrame, low: np.ndarray, span: np.ndarray) -> dict[int, list]:
-    """By link: the 5%, 50% and 95% points of its response curve along the regulator's range, in byte steps."""
-    from genewire.kinetic.model import response_curves
-
+    """By link: the 5%, 50% and 95% points of its response along the regulator's range, in byte steps."""
     links = links[links["probability"] >= _CURVE_PROBABILITY].head(MOST_CURVES)
     if links.empty:
         return {}
     regulators, targets = (result.data.index.get_indexer(links[end]) for end in ENDS)
     along = low[regulators, None] + span[regulators, None] * _ALONG
-    curves = np.sort(
-        response_curves(result, regulators, targets, along), axis=1
-    )  # draws without the edge last
-    draws = np.isfinite(curves[:, :, 0]).sum(axis=1)
-    ranks = np.rint(np.outer(draws - 1, [0.05, 0.5, 0.95])).astype(int)
-    bands = np.take_along_axis(curves, ranks[..., None], axis=1)
+    bands = fits.response_bands(result, regulators, targets, along)
     steps = np.rint(TOP * (bands - low[targets, None, None]) / span[targets, None, None]).clip(-TOP, 2 * TOP)
-    return {int(link): steps[row].astype(int).tolist() for row, link in enumerate(links.index) if draws[row]}
+    known = np.isfinite(steps).all(axis=(1, 2))
+    return dict(zip(links.index[known].tolist(), steps[known].astype(int).tolist(), strict=True))
 
 
 def _rounded(numbers: Any, digits: int = 4) -> list[float | None]:

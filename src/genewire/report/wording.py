@@ -30,33 +30,33 @@ def finding(result: Result, links: pd.DataFrame) -> Finding:
     if "probability" not in links and "best_graph" in result.tables:
         return Finding(
             f"{count(len(links), 'edge')} among {count(genes, 'gene')}",
-            f"The method {result.method} gives one graph, and cannot say how much of it is false. "
-            f"{_kinds(links)} The table best_graph.tsv says which edges pass its test for a true cause.",
+            f"{_kinds(links)} The method {result.method} gives one graph, and cannot say how much of it is "
+            "false. The table best_graph.tsv tells true causes from links that may have a hidden one.",
         )
     if "probability" not in links:
         return Finding(
             f"A ranking of {count(len(result.edges), 'possible edge')} among {count(genes, 'gene')}",
-            f"The method {result.method} gives scores, not probabilities. It cannot say how many edges are real, "
-            f"so there is no cut-off: the best {len(links):,} are shown, as leads to test.",
+            f"The method {result.method} gives scores, not probabilities. It cannot say how many edges are "
+            f"real, so there is no cut-off: the best {len(links):,} are shown, as leads to test.",
         )
     rate = f"a false discovery rate of {100 * run_fdr(result):g}%"
     if links.empty:
         return Finding(
             f"No {thing} is certain enough to report",
-            f"None passes {rate}. That does not show that these {genes:,} genes are unconnected, only that this "
-            f"data cannot tell. The likeliest {thing} has a probability of {strength(result.edges).max():.2f}: "
-            "take the best few as leads, no more.",
+            f"None passes {rate}. That does not show that these {genes:,} genes are unconnected, only that "
+            f"this data cannot tell. The likeliest {thing} has a probability of "
+            f"{strength(result.edges).max():.2f}: take the best few as leads, no more.",
         )
     false = float((1 - strength(links)).sum())
     wrong = "fewer than one" if false < 1 else f"about {false:,.0f}"
-    odds = f"At {rate}, expect {wrong} of them to be false."
+    odds = f"At {rate}, expect {wrong} of the {len(links):,} to be false."
     if len(links) == 1:
         odds = f"It passes {rate}, with a probability of {1 - false:.2f}."
     linked = len({*links["regulator"], *links["target"]})
     among = f"all {genes:,}" if linked == genes > 2 else f"{linked:,} of {genes:,}"
     return Finding(
         f"{count(len(links), f'regulatory {thing}')} among {among} genes",
-        f"{odds} {_kinds(links)}",
+        f"{_kinds(links)} {odds}".strip(),
     )
 
 
@@ -66,15 +66,18 @@ def limits(result: Result) -> list[str]:
     untouched = int((~data.perturbed[:, data.regulators].any(axis=0) & ~data.is_input[data.regulators]).sum())
     if untouched:
         evidence = "which gene moves first" if _uses_times(result) else "patterns of dependence"
-        who = f"{untouched:,} of the {len(data.regulators):,} possible regulators {'was' if untouched == 1 else 'were'} never"
+        who = f"{untouched:,} of the {len(data.regulators):,} possible regulators"
+        who += " was never" if untouched == 1 else " were never"
         said.append(
-            f"{who if untouched < len(data.regulators) else 'No regulator was'} knocked out or set from outside, "
-            f"so the evidence for cause and effect rests on {evidence}. A knock-out is the direct test."
+            f"{who if untouched < len(data.regulators) else 'No regulator was'} knocked out or set from "
+            f"outside, so the evidence for cause and effect rests on {evidence}. A knock-out is the direct "
+            "test."
         )
     if len(data.design) < len(data.regulators):
         said.append(
-            f"There are fewer samples ({len(data.design):,}) than possible regulators ({len(data.regulators):,}), "
-            "so many real edges will be missed, and genes that move alike can stand in for one another."
+            f"There are fewer samples ({len(data.design):,}) than possible regulators "
+            f"({len(data.regulators):,}), so many real edges will be missed, and genes that move alike can "
+            "stand in for one another."
         )
     if not data.is_regulator.all():
         said.append(
@@ -104,7 +107,7 @@ def plain(value: Any) -> str:
         case bool() | np.bool_():
             return "yes" if value else "no"
         case float() | np.floating():
-            return "" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+            return "" if np.isnan(value) else f"{value:,.0f}" if np.abs(value) >= 1000 else f"{value:.3g}"
         case list() | tuple():
             return some(map(plain, value), 8) or "none"
         case dict():
@@ -122,7 +125,11 @@ def _kinds(links: pd.DataFrame) -> str:
         count((signs == "").sum(), "has a direction but no sign", "have a direction but no sign"),
         count((~links["decided"]).sum(), "has an undecided direction", "have an undecided direction"),
     ]
-    return f"Of these, {_listed([kind for kind in kinds if kind[0] != '0'])}." if len(links) > 1 else ""
+    return (
+        f"Of the {noun(links)}s, {_listed([kind for kind in kinds if kind[0] != '0'])}."
+        if len(links) > 1
+        else ""
+    )
 
 
 def _uses_times(result: Result) -> bool:

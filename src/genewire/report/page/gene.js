@@ -56,13 +56,15 @@ function profileCharts(gene, samples) {
   if (steady.length) {
     const line = [0, run.top].map((step) => [inUnits(gene, step), inUnits(gene, step)]);
     const points = steady.map(({ fit, value, held }) => [fit, value, held]);
-    charts.push(chart(["Steady states"], geneAxis(gene, "fitted"), geneAxis(gene), { points, line }));
+    charts.push(chart(["Steady states, measured"], geneAxis(gene, "fitted"), geneAxis(gene), { points, line }));
   }
   const fitted = samples.some(({ fit }) => fit !== null);
   return panel(fitted ? "The data against the fit" : "The data", [
     `Points are measurements${run.samples.scale === "log2" ? " (log2)" : ""}.`,
     heldNote(samples),
-    fitted && "The line is the model, run on from each series' first value and driven by the measured regulators.",
+    fitted && run.kinetic && "The line is the model, run on from each series' first value and driven by the measured regulators.",
+    fitted && !run.kinetic && "The fit is a straight-line prediction from its regulators, averaged over the resampled networks.",
+    steady.length && "A steady state that is fitted exactly lies on the diagonal.",
     timed.some(({ stimulus }) => stimulus) && "Shading marks a stimulus.",
     allSeries.length > MOST_SERIES && `These are the first ${MOST_SERIES} of ${allSeries.length} series.`,
   ], charts);

@@ -36,7 +36,7 @@ function neighbourhood(centre, shown) {
   const radius = Math.max(left.size, right.size, 8) * 0.28;
   for (const [side, group] of [[-1, left], [1, right]]) {
     [...group].forEach((gene, place) => {
-      const y = 0.5 * (place - (group.size - 1) / 2);
+      const y = Math.max(0.5, 3.2 / group.size) * (place - (group.size - 1) / 2);
       nodes.set(gene, { gene, x: side * 1.5 * Math.sqrt(radius ** 2 - 0.7 * y ** 2), y, weight: 0 });
     });
   }
@@ -102,7 +102,7 @@ function giveNames(nodes, size) {
       (other.named || rank >= 20) &&
       Math.abs(other.left - node.left) < halfWidth + other.halfWidth + 2 &&
       Math.abs(other.top - node.top) < halfHeight + other.halfHeight + 1;
-    const hasRoom = view.scale > 22 || rank < 20;
+    const hasRoom = view.scale > 18 || rank < 20;
     if (hasRoom && !nodes.some(hides)) Object.assign(node, { halfWidth, halfHeight, named: true });
   });
 }
@@ -122,7 +122,7 @@ function linkElement({ link, from, to, mutual }, weight) {
   const [dx, dy] = [(to.left - from.left) / length, (to.top - from.top) / length];
   const rim = (node) => ((Math.abs(dx) / node.halfWidth) ** 3 + (Math.abs(dy) / node.halfHeight) ** 3) ** (-1 / 3);
   const aside = mutual ? 5 * weight : 0;
-  const [start, end] = [rim(from) + weight, length - rim(to) - 2.5 * weight];
+  const [start, end] = [rim(from) + weight, length - rim(to) - (link.kind === "down" ? 3 + 3 * Math.abs(dx) : 2.5) * weight];
   const sureness = isScored ? link.strength / links[0].strength || 0 : link.strength;
   const element = arrow(link, Math.max(end - start, 1), weight, sureness);
   const [x, y] = [from.left + dx * start - dy * aside, from.top + dy * start + dx * aside];
@@ -141,9 +141,9 @@ function arrow({ kind, decided }, length, weight = 1, sureness = 1) {
   }[kind];
   const element = svg("g", {
     class: `link ${kind}${decided ? "" : " undecided"}`,
-    "stroke-width": weight * (0.6 + 1.1 * sureness),
-    "stroke-opacity": 0.35 + 0.6 * sureness,
-    "fill-opacity": 0.35 + 0.65 * sureness,
+    "stroke-width": Math.max(weight * (0.6 + 1.1 * sureness), 0.9),
+    "stroke-opacity": 0.45 + 0.5 * sureness,
+    "fill-opacity": 0.45 + 0.55 * sureness,
   });
   element.append(svg("path", { class: "shaft", d: `M0 0H${decided && kind === "up" ? Math.max(back, 0) : length}` }));
   if (decided) element.append(svg("path", { class: "head", d: head, ...(kind === "down" && { "stroke-width": 2.2 * weight }) }));

@@ -1,0 +1,90 @@
+import json
+import os
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import genewire
+from genewire import Dataset, Network
+from genewire.result import Result, edge_table, gene_table, q_values
+from genewire.simulation import random_circuit
+
+MARKUP = ["</script>", "a&b", "$x$", "<img src=x onerror=alert(1)>", "<!--", "{{7*7}}", "__proto__", "µ'\""]
+
+
+@pytest.fixture(scope="session")
+def circuit():
+    """A real run, in which most genes' names look like markup."""
+    simulated = random_circuit(genes=10, seed=0)
+    genes = sorted({*simulated.edges["regulator"], *simulated.edges["target"]})
+    table = simulated.experiment(seed=0).rename(columns=dict(zip(genes, MARKUP, strict=False)))
+    return genewire.infer(table, jobs=1)
+
+
+@pytest.fixture
+def markup():
+    return MARKUP
+
+
+@pytest.fixture
+def stated():
+    """Make a network from `{"A B": 0.9}`. A negative probability represses; other pairs get next to none."""
+
+    def make(edges, genes="ABCDE", links=False, **fields):
+        values = np.random.default_rng(0).random((20, len(genes)))
+        data = Dataset.build(pd.DataFrame(values, columns=list(genes)))
+        signed = np.full((len(genes), len(genes)), 0.001)
+        for pair, probability in edges.items():
+            signed[tuple(data.index.get_indexer(pair.split()))] = probability
+        chance, further = np.abs(signed), {}
+        if links:
+            either = np.minimum(chance + chance.T, 1)
+            further = {
+                "link_probability": either,
+                "link_q_value": q_values(either.ravel()).reshape(either.shape),
+            }
+        table = edge_table(data, chance, signed > 0, signed, 0 * chance, **further)
+        return Network(Result(data, table, gene_table(data, chance), **fields))
+
+    return make
+
+
+@pytest.fixture
+def payload_of():
+    return lambda path: json.loads(re.search(r'application/json">(.*?)</script>', path.read_text("utf-8"))[1])
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """CI must have the browser; elsewhere these tests skip without it."""
+    chromium = os.environ.get("GENEWIRE_CHROMIUM") or shutil.which("chromium")
+    if not chromium:
+        stop = pytest.fail if os.environ.get("CI") else pytest.skip
+        stop("Chromium is absent: put `chromium` on PATH, or name it in GENEWIRE_CHROMIUM")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        quiet = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+        yield playwright.chromium.launch(executable_path=chromium, args=quiet)
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Open a network's report. Any console message, dialog, error or further request fails the test."""
+    page, faults = browser.new_page(viewport={"width": 1200, "height": 900}), []
+    address = (tmp_path / "report.html").as_uri()
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda fault: faults.append(fault))
+    page.on("request", lambda request: request.url == address or faults.append(request))
+
+    def opened(network):
+        network.save(tmp_path, force=True)
+        page.goto(address)
+        return page
+
+    yield opened
+    page.close()
+    assert not faults
