@@ -16,7 +16,7 @@ EPISODES = 8  # times at which an unnamed stimulus may end
 
 # The grid. Variances are relative to the noise of one interval.
 DECAYS = (0.15, 0.3, 0.6, 1.2, 2.4)
-NOISES = ((0.1, 0.0), (0.7, 0.0), (0.1, 2.0), (0.7, 2.0))  # measurement's share; hidden regulator's variance
+NOISES = ((0.1, 0.0), (0.7, 0.0), (0.1, 2.0), (0.7, 10.0))  # measurement's share; hidden regulator's variance
 HIDDEN_MEMORY = 3.0  # correlation time of the hidden regulator
 HIDDEN_LOG_ODDS = -2.0  # it can stand in for any regulator, so it is a last resort
 STEADY_VARIANCE = 0.3  # of a steady state, relative to the free process

@@ -11,7 +11,7 @@ from genewire.kinetic import constants
 from genewire.kinetic.design import make_design
 from genewire.kinetic.findings import assemble
 from genewire.kinetic.gibbs import EXCLUDED
-from genewire.kinetic.learning import Beliefs, learn
+from genewire.kinetic.learning import Beliefs, activation_lean, learn
 from genewire.kinetic.shortlist import SHORTLIST
 from genewire.kinetic.units import EDGE_FINDINGS, REQUIRED, Problem, Round, sample_block
 from genewire.result import Result
@@ -38,10 +38,10 @@ def infer(data: Dataset, runner: Runner, seed: int) -> Result:
     problem = Problem(design, data.targets, tuple(data.index[data.targets]), int(slots), seed)
 
     beliefs = Beliefs.initial(len(known), regulators, outside)
-    bias, known_signed = _SIGN_TRUST * expected_sign[signed], known[signed]
+    bias, lean, by_sign = _SIGN_TRUST * expected_sign[signed], 0.0, np.zeros_like(known)
 
     def round_(name: str, final: bool) -> Round:
-        log_odds = np.clip(beliefs.log_odds + known, EXCLUDED, REQUIRED)
+        log_odds = np.clip(beliefs.log_odds + known + by_sign, EXCLUDED, REQUIRED)
         return Round(name, final, log_odds, beliefs.log_weight, beliefs.power)
 
     for number in range(1, LEARNING_ROUNDS + 1):
@@ -49,13 +49,17 @@ def infer(data: Dataset, runner: Runner, seed: int) -> Result:
         log_factor = logit(np.clip(found["probability"], 1e-9, 0.999)) - beliefs.log_odds
         log_factor[np.isinf(known)] = 0
         beliefs = learn(log_factor, regulators, found["visits"], found.pop("residuals"))
-        known[signed] = known_signed + np.log1p(bias * found["sign"][signed])  # the data's sign is evidence
+        # Where one sign is expected, the sign that the data shows is evidence for or against the edge.
+        sign = found["sign"][:, :regulators]
+        lean = activation_lean(found["probability"][:, :regulators], sign, lean)
+        by_sign[:, :regulators] = np.log1p(lean * sign)
+        by_sign[signed] = np.log1p(bias * found["sign"][signed])
 
     last = round_("Sampling networks", True)
     if not len(design.gram) and regulators > SHORTLIST:
         promise = np.where(np.isinf(known), last.log_odds, beliefs.log_odds + log_factor)[:, :regulators]
         last, found["probability"][:, :regulators] = replace(last, promise=promise), expit(promise)
-    del log_factor
+    del log_factor, expected_sign
     found = _run(runner, problem, last, fallback=found)
     found["sign"][signed] = (found["sign"][signed] + bias) / (1 + bias * found["sign"][signed])
     found["probability"][required], found["mc_error"][required] = 1, 0

@@ -13,6 +13,7 @@ _SPREADS = np.array([0.1, 0.6, 1.2, 1.8, 2.5])  # of those offsets: how much hub
 _HUB_POWER = 0.7
 _TRUSTED_GENES = 30  # with this many targets, half of their residuals' correlation counts as shared noise
 _GRID_PSEUDOCOUNT = 5.0
+_USUAL_LEAN, _LEAN_PRECISION, _MOST_LEAN = 0.15, 16.0, 0.7  # activation is a little more common
 _BLOCK_CELLS = 1 << 20
 
 
@@ -22,20 +23,14 @@ class Beliefs:
 
     log_odds: np.ndarray  # (targets, causes)
     log_weight: np.ndarray  # (grid, slabs)
-    inflation: float = 1.0  # see `residual_inflation`
-
-    @property
-    def power(self) -> float:
-        """Of the likelihood. Among few genes, residuals may be alike because the genes are linked."""
-        return constants.POWER / self.inflation ** (
-            len(self.log_odds) / (len(self.log_odds) + _TRUSTED_GENES)
-        )
+    inflation: float  # see `residual_inflation`
+    power: float  # of the likelihood
 
     @classmethod
     def initial(cls, targets: int, regulators: int, stimuli: int) -> Self:
         rates = np.repeat([usual_rate(regulators), constants.STIMULATED_SHARE], [regulators, stimuli])
-        grid = _grid_prior(np.zeros((0, 1, 2), int))
-        return cls(np.tile(logit(rates).astype(np.float32), (targets, 1)), grid)
+        grid = _grid_prior(np.zeros((0, 1, 2), int), 1.0)
+        return cls(np.tile(logit(rates).astype(np.float32), (targets, 1)), grid, 1.0, constants.POWER)
 
 
 def usual_rate(regulators: int) -> float:
@@ -50,13 +45,25 @@ def learn(log_factor: np.ndarray, regulators: int, visits: np.ndarray, residuals
     """
     targets, rows = len(log_factor), residuals.shape[2]
     inflation = residual_inflation(residuals)
+    discount = inflation ** (
+        targets / (targets + _TRUSTED_GENES)
+    )  # a few genes may err alike by being linked
     hub_power = _HUB_POWER / (1 + (targets - 1) * (inflation - 1) / rows)  # targets that err alike count less
 
     rate = usual_rate(regulators)
     edges = cause_rates(log_factor[:, :regulators], rate, hub_power)
     edges *= min(1, rate / edges.mean())  # misfit calls for ever more edges, so the network may only thin out
     stimuli = cause_rates(log_factor[:, regulators:], constants.STIMULATED_SHARE, hub_power)
-    return Beliefs(logit(np.concatenate([edges, stimuli], axis=1)), _grid_prior(visits), inflation)
+    log_odds = logit(np.concatenate([edges, stimuli], axis=1))
+    return Beliefs(log_odds, _grid_prior(visits, discount), inflation, constants.POWER / discount)
+
+
+def activation_lean(probability: np.ndarray, sign: np.ndarray, lean: float) -> float:
+    """The network's mean sign, by a Newton step from the `lean` under which the edges were sampled."""
+    slopes = probability * sign / (1 + lean * sign)
+    slope, curvature = float(slopes.sum(dtype=float)) / 2, float(np.square(slopes).sum(dtype=float)) / 2
+    step = (slope + _LEAN_PRECISION * (_USUAL_LEAN - lean)) / (curvature + _LEAN_PRECISION)
+    return float(np.clip(lean + step, -_MOST_LEAN, _MOST_LEAN))
 
 
 def residual_inflation(residuals: np.ndarray) -> float:
@@ -106,12 +113,15 @@ def _normal_with_mean(rates: np.ndarray, mean: float, spread: float) -> np.ndarr
     return weights[np.abs(np.log(weights @ rates / mean)).argmin()]
 
 
-def _grid_prior(visits: np.ndarray) -> np.ndarray:
-    """Decay, noise and slab are each as likely as the targets found them."""
+def _grid_prior(visits: np.ndarray, discount: float) -> np.ndarray:
+    """Decay, noise and slab are each as likely as the targets found them. Shared misfit is a sign of
+    hidden regulators."""
     sizes = len(constants.DECAYS), len(constants.NOISES), len(constants.SLABS)
     decay, noise, slab = (
         np.log(np.bincount(drawn.ravel(), minlength=size) / visits.shape[1] + _GRID_PSEUDOCOUNT / size)
         for drawn, size in zip((*np.divmod(visits[..., 0], sizes[1]), visits[..., 1]), sizes, strict=True)
     )
-    noise += [constants.HIDDEN_LOG_ODDS if hidden else 0 for _, hidden in constants.NOISES]
+    noise += [
+        constants.HIDDEN_LOG_ODDS + 2 * np.log(discount) if hidden else 0 for _, hidden in constants.NOISES
+    ]
     return (decay[:, None] + noise).reshape(-1, 1) + slab
