@@ -36,7 +36,7 @@ def compare(run_a: Run, run_b: Run, output: StrPath | None = None, *, force: boo
             "would be those of the methods. Infer both with the same --method."
         )
     a, b = _aligned(*results)
-    chances = _chances(a, b)
+    chances = _chances(a, b, _likeness(a, b, _leverage(results[1], a.index) / _leverage(results[0], a.index)))
     table = a.index.to_frame().assign(change=CHANGES[chances.argmax(axis=0)], probability=chances.max(axis=0))
     table["q_value"] = q_values(table["probability"].to_numpy())
     for column in ("probability", "sign", "effect"):
@@ -71,7 +71,7 @@ def _aligned(*results: Result) -> list[pd.DataFrame]:
     return [table.assign(probability=table["link_probability"])[likelier] for table in tables]
 
 
-def _chances(a: pd.DataFrame, b: pd.DataFrame) -> np.ndarray:
+def _chances(a: pd.DataFrame, b: pd.DataFrame, likeness: np.ndarray) -> np.ndarray:
     """(CHANGES, pairs). An edge is shared, or else lost, gained or drawn anew; how often is learnt."""
     first, second = (table["probability"].to_numpy().clip(_SUREST, 1 - _SUREST) for table in (a, b))
     odds_a, odds_b, prior_odds = (p / (1 - p) for p in (first, second, (first.mean() + second.mean()) / 2))
@@ -82,7 +82,7 @@ def _chances(a: pd.DataFrame, b: pd.DataFrame) -> np.ndarray:
     )
     agreement = np.nan_to_num(lean_a * lean_b)
     flips = np.where(np.isnan(lean_a * lean_b), 0, (1 - agreement) / 2)
-    shared = both * (1 + agreement) * _likeness(a["effect"].abs(), b["effect"].abs())
+    shared = both * (1 + agreement) * likeness
 
     rate = _CHANGED / _EDGES
     for _ in range(_ROUNDS):
@@ -93,8 +93,22 @@ def _chances(a: pd.DataFrame, b: pd.DataFrame) -> np.ndarray:
     return rate / 3 * np.array([odds_a, odds_b, both * flips]) / total
 
 
-def _likeness(size_a: pd.Series, size_b: pd.Series) -> np.ndarray:
-    """From 0 to 1, how well two estimated effects fit one edge; 1 where there is no estimate."""
-    noise = sum(np.square(_NOISE_SPREAD * size.median()) for size in (size_a, size_b) if size.notna().any())
-    variance = noise + np.square(_RELATIVE_SPREAD * np.maximum(size_a, size_b))
-    return np.exp(-np.square(size_a - size_b) / variance / 2).fillna(1).to_numpy()
+def _leverage(result: Result, pairs: pd.Index) -> pd.Series:
+    """How large an effect the same slope would give: more as the regulator varies, less as the target does."""
+    spread = pd.DataFrame(result.data.values, columns=result.data.index).std()
+    regulator, target = (spread[pairs.get_level_values(end)].set_axis(pairs) for end in _PAIR)
+    return regulator / target
+
+
+def _likeness(a: pd.DataFrame, b: pd.DataFrame, leverage: pd.Series) -> np.ndarray:
+    """From 0 to 1, how well two effects fit one edge; 1 where there is no estimate.
+
+    `leverage` is B's over A's. Both effects are brought to the lower one, so that an edge does not count as
+    lost because its regulator stood still.
+    """
+    sizes, noise = [], 0
+    for table, factor in ((a, leverage.clip(upper=1)), (b, 1 / leverage.clip(lower=1))):
+        sizes.append(factor * table["effect"].abs())
+        noise += np.square(factor * _NOISE_SPREAD * table["effect"].abs().dropna().median())
+    variance = noise + np.square(_RELATIVE_SPREAD * np.maximum(*sizes))
+    return np.exp(-np.square(sizes[0] - sizes[1]) / variance / 2).fillna(1).to_numpy()

@@ -1,14 +1,14 @@
 """The fitted kinetic model as SBML Level 3 (docs/methods/prediction.md, "The exported model")."""
 
-import re
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
 import numpy as np
 
 from genewire.errors import InputError
+from genewire.export.ids import free_id
 from genewire.files import StrPath, whole
 from genewire.kinetic.levels import Levels
-from genewire.kinetic.model import LOWEST_LEVEL, consensus, resting_levels, stimulus_weights
+from genewire.kinetic.model import HIGHEST_LEVEL, LOWEST_LEVEL, consensus, resting_levels, stimulus_weights
 from genewire.result import Result
 
 Formula = str | float | tuple  # an id, a number, or an operator with its arguments
@@ -54,7 +54,8 @@ def write(result: Result, path: StrPath) -> None:
         size = document.parameter(f"scale_{own}", unit[gene])
         factor = ("power", ("max", ("divide", own, size), LOWEST_LEVEL), 1 - model.root)
         decay = document.parameter(f"decay_{own}", model.decay[gene, 0] / model.root)
-        document.turnover(own, decay, ("times", size, factor, ("max", ("plus", 0.0, *goal), 0.0)), proteins)
+        bounded = ("min", ("max", ("plus", 0.0, *goal), 0.0), HIGHEST_LEVEL**model.root)
+        document.turnover(own, decay, ("times", size, factor, bounded), proteins)
 
     indent(document.root)
     with whole(path) as draft:
@@ -95,12 +96,7 @@ class _Document:
             math.append(_mathml(("times", rate, factor)))
 
     def _add(self, where: str, tag: str, wish: str, /, **fields: str) -> Element:
-        """A new element, with a free and valid id close to `wish`."""
-        valid = re.sub(r"^(?=\d)|\W", "_", wish, flags=re.ASCII)
-        while valid in self.taken:
-            valid += "_"
-        self.taken.add(valid)
-        return SubElement(self.lists[where], tag, {"id": valid, **fields})
+        return SubElement(self.lists[where], tag, {"id": free_id(wish, self.taken), **fields})
 
 
 def _mathml(formula: Formula) -> Element:

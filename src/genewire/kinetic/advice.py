@@ -12,7 +12,7 @@ _NOISE = 1.0  # variance of a measured shift about its prediction, with the mode
 
 
 def lessons(predictor: Predictor, experiments: Sequence[Experiment]) -> Arrays:
-    """For each experiment, the expected fall in the sum of p (1 - p) over edges, and the edges that gain most.
+    """Each experiment's expected fall in the sum of p (1 - p) over edges, and the edges that gain most.
 
     An edge gains as far as a linear regression on its target's response predicts which draws hold it.
     """

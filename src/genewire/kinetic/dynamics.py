@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from genewire.jit import kernel
-from genewire.kinetic.model import LOWEST_LEVEL, Model
+from genewire.kinetic.model import HIGHEST_LEVEL, LOWEST_LEVEL, Model
 
 SETTLING_STEP = 0.5  # in time units; a steady state's place does not depend on it
 COURSE_STEP = 0.05
@@ -101,7 +101,7 @@ def _layers(regulator: np.ndarray) -> list[np.ndarray]:
 
 @kernel
 def _raise(values: np.ndarray, exponent: float) -> None:
-    """In place, to float32's precision. The built-in power does not vectorise, and is ten times slower."""
+    """In place, to float32's precision. The built-in power does not vectorise."""
     one, half = np.float32(1), np.float32(0.5)
     if exponent in (1, 2, 3, 4):
         for lane in range(len(values)):
@@ -137,6 +137,7 @@ def _advance(
     regulator, weight, threshold, steepness, lag, decay, rest, root, _ = equations
     level, shift, protein, free = state
     one, zero, lowest, lanes = np.float32(1), np.float32(0), np.float32(LOWEST_LEVEL), level.shape[1]
+    ceiling = np.float32(HIGHEST_LEVEL**root)
     work, push = np.empty(lanes, np.float32), np.empty(lanes, np.float32)
     uptake = np.empty((len(genes), regulator.shape[1]), np.float32)
     unbound = np.empty((len(genes), regulator.shape[1]), np.float32)  # 1 - hill, at rest
@@ -171,7 +172,7 @@ def _advance(
             moved, mrna, follows = shift[gene], level[gene], free[gene]
             share, start, usual = turnover[row], rest_root[row], rest[gene]
             for lane in range(lanes):
-                moved[lane] += share * (max(push[lane], -start) - moved[lane])
+                moved[lane] += share * (min(max(push[lane], -start), ceiling - start) - moved[lane])
                 work[lane] = max(start + moved[lane], zero)
             _raise(work, 1 / root)
             for lane in range(lanes):

@@ -11,6 +11,7 @@ from genewire.kinetic.levels import Levels
 from genewire.result import Result
 
 LOWEST_LEVEL = 1e-6  # stands for zero, which keeps the arithmetic clear of slow, subnormal numbers
+HIGHEST_LEVEL = 1.25  # that regulation can reach; far beyond the data, the equations overshoot
 _SHORTEST_LAG = 0.05  # in time units
 
 
@@ -18,10 +19,11 @@ _SHORTEST_LAG = 0.05  # in time units
 class Model:
     """Each draw is one network. With a gene's level x, z = x ** root, and a hidden protein p in each slot:
 
-        dz/dt = decay * (max(basal + sum over slots of weight * hill(p), 0) - z)
+        dz/dt = decay * (goal - z),      goal = basal + sum over slots of weight * hill(p)
         dp/dt = (x of the regulator - p) / lag
 
-    Stimuli are off. An empty slot has the regulator -1 and the weight 0.
+    The goal stays between 0 and HIGHEST_LEVEL ** root. Stimuli are off.
+    An empty slot has the regulator -1 and the weight 0.
     """
 
     regulator: np.ndarray  # (genes, draws, slots) positions among the genes
@@ -126,7 +128,9 @@ def response_curves(
         for array in (model.weight, model.threshold, model.steepness)
     )
     held = np.maximum(_of_genes(scale, regulators).from_values(values[:, None]), 0)
-    roots = np.maximum(others[..., None] + weight * hill(held, threshold, steepness), 0)
+    roots = np.clip(
+        others[..., None] + weight * hill(held, threshold, steepness), 0, HIGHEST_LEVEL**model.root
+    )
     curves = _of_genes(scale, targets).to_values(roots ** (1 / model.root))
     return np.where(own.any(axis=2)[..., None], curves, np.nan)
 

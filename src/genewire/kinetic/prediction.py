@@ -68,7 +68,7 @@ class Predictor:
         return {name: np.stack([one[name] for one in found], axis=1) for name in found[0]}
 
     def shifts(self, levels: np.ndarray) -> np.ndarray:
-        """The change of level ** root from rest, in the gene's standard deviations. Draws are the last axis."""
+        """The change of level ** root from rest, in standard deviations, for (experiments, genes, draws)."""
         root, rest = self.model.root, self.rest[:, None]
         return (levels**root - rest**root) / self.spread[:, None].astype(np.float32)
 
