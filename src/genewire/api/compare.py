@@ -94,7 +94,7 @@ def _chances(a: pd.DataFrame, b: pd.DataFrame, likeness: np.ndarray) -> np.ndarr
 
 
 def _leverage(result: Result, pairs: pd.Index) -> pd.Series:
-    """How large an effect the same slope would give: more as the regulator varies, less as the target does."""
+    """The effect that one slope would give: more as the regulator varies, less as the target does."""
     spread = pd.DataFrame(result.data.values, columns=result.data.index).std()
     regulator, target = (spread[pairs.get_level_values(end)].set_axis(pairs) for end in _PAIR)
     return regulator / target

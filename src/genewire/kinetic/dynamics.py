@@ -89,7 +89,8 @@ def _start(equations: Equations, held: np.ndarray) -> State:
 
 def _layers(regulator: np.ndarray) -> list[np.ndarray]:
     """The regulated genes: first those in or above a loop, then layers that depend only on earlier ones."""
-    left, layers = np.flatnonzero(regulator[:, 0] >= 0), []
+    left = np.flatnonzero(regulator[:, 0] >= 0)
+    layers: list[np.ndarray] = []
     while True:
         needed = np.zeros(len(regulator) + 1, bool)  # the last for empty slots
         needed[regulator[left]] = True

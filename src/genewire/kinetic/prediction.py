@@ -58,7 +58,7 @@ class Predictor:
         """change, low, high and unsettled, each (experiments, genes)."""
         held = self.held(experiments)
         levels, unsettled = self.steady_levels(held)
-        return self._summary(levels, held, self.model.decay.any(axis=1)) | {"unsettled": unsettled}
+        return self._summary(levels, held, self.model.decay[:, 0] > 0) | {"unsettled": unsettled}
 
     def courses(self, experiments: Sequence[Experiment], times: np.ndarray) -> Arrays:
         """change, low and high, each (experiments, times, genes)."""
