@@ -7,7 +7,6 @@ named, and on every core. The data is read from GENEWIRE_DATA.
 """
 
 import argparse
-import os
 import resource
 import time
 from dataclasses import replace
@@ -17,13 +16,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import steady_peers as peers
+from datasets import DATA, FAMILIES
 from threadpoolctl import threadpool_limits
 
 import genewire
 from genewire.bayesnet import fit_graph, pdag, score_graph
 from genewire.scoring import score_edges
 
-DATA = Path(os.environ.get("GENEWIRE_DATA", Path(__file__).parents[2] / "shared")) / "data"
 SPELLMAN = DATA / "steady/spellman"
 FOREST_TARGETS = 12
 infer = partial(genewire.infer, method="bayesnet", jobs=1)
@@ -125,11 +124,8 @@ def fresh(_: bool):
 
 
 def multifactorial_auprs(**options) -> list[float]:
-    folders = [f"steady/dream4_multifactorial_{number}" for number in (1, 2, 3)]
-    networks = (infer(DATA / folder / "expression.tsv", **options) for folder in folders)
-    return [
-        score_edges(net.edges, gold(folder))["aupr"] for net, folder in zip(networks, folders, strict=True)
-    ]
+    cases = FAMILIES["dream4_multifactorial"].cases
+    return [case.score(infer(case.read(), **options))["aupr"] for case in cases]
 
 
 def multifactorial(with_peers: bool):
@@ -142,12 +138,11 @@ def multifactorial(with_peers: bool):
 
 
 def bsubtilis(with_peers: bool):
-    folder = DATA / "steady/bsubtilis"
-    data = genewire.read(folder / "expression.tsv.gz", regulators=folder / "regulators.txt")
-    network, seconds = timed(infer, data)
-    figures = score_edges(network.edges, gold("steady/bsubtilis"), partial=True)
-    yield f"AUPR {figures['aupr']:.3f}, {seconds:.0f} s; {figures['link_selected']} links at q <= 0.1, "
-    yield f"{figures['link_false_share']:.0%} of them not in the (partial) reference"
+    [case] = FAMILIES["bsubtilis"].cases
+    network, seconds = timed(infer, data := case.read())
+    figures = case.score(network)
+    yield f"AUPR {figures['aupr']:.3f}, {seconds:.0f} s"
+    yield f"{figures['link_selected']} links, {figures['link_false_share']:.0%} not in the partial reference"
     if with_peers:
         others = np.random.default_rng(0).permutation(data.index[~data.is_regulator])
         few = data.without(dict.fromkeys(others[FOREST_TARGETS:], "not sampled"))

@@ -37,7 +37,7 @@ class Robustness:
         from matplotlib.figure import Figure
 
         columns = len(self.table) // len(FEATURES)
-        figure = Figure(figsize=(2.1 * columns + 0.6, 5), layout="constrained")
+        figure = Figure(figsize=(2.1 * columns + 0.6, 5.2), layout="constrained")
         panels = figure.subplots(len(FEATURES), columns, sharex=True, sharey=True, squeeze=False)
         for panel, row in zip(panels.T.ravel(), self.table.to_dict("records"), strict=True):
             own = self.features[
@@ -50,7 +50,7 @@ class Robustness:
             kept = f"{row['persisting']:.0%} of {row['confident_before']:,} persist"
             summary = kept if row["confident_before"] else f"none above {CONFIDENT}"
             panel.set_title(f"{row['perturbation']}\n{summary}", fontsize=9)
-            panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03), aspect="equal")
+            panel.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
         for panel, feature in zip(panels[:, 0], FEATURES, strict=True):
             panel.set_ylabel(f"{feature.capitalize()} confidence after")
         figure.supxlabel("Confidence before", fontsize=10)

@@ -11,8 +11,8 @@ from genewire.bayesnet.table import Table
 from genewire.running import Arrays, Runner
 from genewire.seeds import stream
 
-WARM_UP = 3
-COMPLETIONS = 3
+STEPS = 3
+COMPLETIONS = 4  # each from its own start: a chain fills gaps to suit its own edges, false ones too
 
 
 def completed(table: Table, knowledge: Knowledge, runner: Runner, seed: int) -> tuple[Table, ...]:
@@ -20,29 +20,28 @@ def completed(table: Table, knowledge: Knowledge, runner: Runner, seed: int) -> 
     gaps = np.isnan(table.values)
     if not gaps.any():
         return (table,)
-    [found] = runner.map("Missing values", _draw_gaps, (table, knowledge), [seed])
-    tables = tuple(replace(table, values=table.values.copy()) for _ in found["gaps"])
-    for copy, drawn in zip(tables, found["gaps"], strict=True):
-        copy.values[gaps] = drawn
+    tables = tuple(replace(table, values=table.values.copy()) for _ in range(COMPLETIONS))
+    drawn = runner.map("Missing values", _draw_gaps, (table, knowledge, seed), range(COMPLETIONS))
+    for copy, found in zip(tables, drawn, strict=True):
+        copy.values[gaps] = found["gaps"]
     return tables
 
 
-def _draw_gaps(shared: tuple[Table, Knowledge], seed: int) -> Arrays:
-    (table, knowledge), rng = shared, stream(seed, "missing values")
+def _draw_gaps(shared: tuple[Table, Knowledge, int], chain: int) -> Arrays:
+    table, knowledge, seed = shared
+    rng = stream(seed, "missing values", chain)
     gaps, values = np.isnan(table.values), table.values.copy()
     incomplete = np.flatnonzero(gaps.any(axis=1)).tolist()
     for gene in incomplete:
         values[gene, gaps[gene]] = rng.choice(values[gene, ~gaps[gene]], gaps[gene].sum())
-    drawn = []
-    for _ in range(WARM_UP + COMPLETIONS):
+    for _ in range(STEPS):
         current = replace(table, values=values)
         graph = learn(current, Prior(), knowledge, Search(rounds=2), rng).graph
         local = fitted.fit_locals(current, graph)
         parents, children = graphs.edges(graph)
         for gene in incomplete:
             _redraw(current, local, gene, children[parents == gene], np.flatnonzero(gaps[gene]), rng)
-        drawn.append(values[gaps])
-    return {"gaps": np.array(drawn[WARM_UP:])}
+    return {"gaps": values[gaps]}
 
 
 def _redraw(
