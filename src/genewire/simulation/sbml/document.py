@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import libsbml
-
 from genewire.errors import InputError, some
+
+try:
+    import libsbml
+except ModuleNotFoundError as error:
+    raise InputError(
+        "Reading SBML needs python-libsbml. Install it with: pip install 'genewire[sbml]'"
+    ) from error
 
 _PLACEHOLDER = 291  # the Systems Biology Ontology's 'empty set': a source or sink that is only drawn
 _LIGHT = re.compile(r"light(_?fun(ction)?)?", re.IGNORECASE)

@@ -1,4 +1,4 @@
-"""The options of `simulate`, from text to checked values."""
+"""The options of `simulate`, from text to checked values. `predict` shares them, so no libsbml here."""
 
 import math
 from collections.abc import Iterable, Mapping
