@@ -10,7 +10,7 @@ LAYERS = [
     {"io", "running"},
     {"kinetic", "bayesnet", "chema", "baselines", "simulation"},
     {"report", "export", "runfolder"},
-    {"api"},
+    {"api", "__init__"},
     {"cli", "__main__"},
 ]
 

@@ -1,7 +1,24 @@
 """Gene regulatory networks from expression tables, with a sign and a probability on every edge."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:  # for editors and mypy; at run time, `__getattr__` imports them
+    from genewire.api.check import check as check
+    from genewire.api.compare import compare as compare
+    from genewire.api.demo import demo as demo
+    from genewire.api.infer import infer as infer
+    from genewire.api.network import Network as Network
+    from genewire.api.network import load as load
+    from genewire.api.predict import predict as predict
+    from genewire.api.robustness import robustness as robustness
+    from genewire.api.score import score as score
+    from genewire.api.simulate import simulate as simulate
+    from genewire.api.suggest import suggest as suggest
+    from genewire.dataset import Dataset as Dataset
+    from genewire.errors import InputError as InputError
+    from genewire.errors import RunError as RunError
+    from genewire.io import read as read
 
 __version__ = "0.1.0"
 

@@ -1,15 +1,14 @@
 """The command line: a file per command, which parses options, calls the library and prints."""
 
 import os
-import pkgutil
 import signal
 import sys
-from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from genewire import __version__
+from genewire.cli import check, compare, demo, export, infer, predict, robustness, score, simulate, suggest
 from genewire.errors import InputError, RunError
 
 app = typer.Typer(
@@ -36,9 +35,8 @@ def _options(
 ) -> None: ...
 
 
-for module in pkgutil.iter_modules(__path__):
-    if command := getattr(import_module(f"genewire.cli.{module.name}"), "command", None):
-        app.command(module.name)(command)
+for module in (demo, check, infer, score, predict, suggest, compare, export, robustness, simulate):
+    app.command(module.__name__.rpartition(".")[2])(module.command)
 
 
 def main() -> None:
