@@ -13,8 +13,13 @@ def run_fdr(result: Result) -> float:
     return result.settings.get("fdr", 0.1)
 
 
+def q_value(edges: pd.DataFrame) -> pd.Series:
+    """The column that links are selected by."""
+    return edges["link_q_value" if "link_q_value" in edges else "q_value"]
+
+
 def passing(edges: pd.DataFrame, fdr: float) -> pd.DataFrame:
-    return edges[edges["link_q_value" if "link_q_value" in edges else "q_value"] <= fdr]
+    return edges[q_value(edges) <= fdr]
 
 
 def strength(edges: pd.DataFrame) -> pd.Series:

@@ -11,8 +11,9 @@ import pandas as pd
 
 from genewire.dataset import DESIGN_DEFAULTS, Perturbation
 from genewire.errors import InputError, some
-from genewire.files import Arrays, StrPath, whole
-from genewire.running import Runner
+from genewire.export.tables import separator_for
+from genewire.files import StrPath, whole
+from genewire.running import Arrays, Runner
 from genewire.seeds import stream
 from genewire.simulation.sbml import request
 from genewire.simulation.sbml.document import Document
@@ -155,6 +156,6 @@ def _series(base: Experiment, lights: list[Light], knockouts: list[Any]) -> dict
 
 def _write(table: pd.DataFrame, output: Path, force: bool) -> None:
     with whole(output) as draft:
-        table.to_csv(draft, sep="," if ".csv" in output.suffixes else "\t", index=False, float_format="%.10g")
+        table.to_csv(draft, sep=separator_for(output), index=False, float_format="%.10g")
         if not force and output.is_file() and not filecmp.cmp(draft, output, shallow=False):
             raise InputError(f"{output} exists and holds something else. Name another file, or pass --force.")

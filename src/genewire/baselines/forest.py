@@ -24,7 +24,7 @@ _FLOOR = 1e-6  # of a gene's highest level: stands for zero in a logarithm
 @dataclass(frozen=True)
 class _Problem:
     genes: tuple[str, ...]
-    levels: np.ndarray  # (rows, regulators), standardised
+    levels: np.ndarray  # (rows, regulators), on [0, 1]
     production: np.ndarray  # (rows, genes); NaN where a row says nothing about a gene's regulation
     predicts: np.ndarray  # (regulators, genes)
     trees: int
@@ -43,9 +43,7 @@ def infer(data: Dataset, runner: Runner, seed: int, *, trees: int = 1000) -> Res
     predicts = allowed.copy()
     if series:  # dynGENIE3 lets a gene's own level explain its change
         predicts[np.arange(len(data.regulators)), data.regulators] = True
-    problem = _Problem(
-        data.genes, _standardised(levels[:, data.regulators]), production, predicts, trees, seed
-    )
+    problem = _Problem(data.genes, _rescaled(levels[:, data.regulators]), production, predicts, trees, seed)
 
     score = np.zeros(allowed.shape)
     forests = runner.map("Growing forests", _grow, problem, [data.genes[gene] for gene in data.targets])
@@ -72,7 +70,7 @@ def _decay_rates(series: list[Series], scale: str) -> np.ndarray:
     return rates
 
 
-def _standardised(values: np.ndarray) -> np.ndarray:
+def _rescaled(values: np.ndarray) -> np.ndarray:
     """Each column on [0, 1]: the trees' tolerances are absolute, and a gene's unit must not matter."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     return ((values - low) / np.where(high > low, high - low, 1)).astype(np.float32)
@@ -85,6 +83,6 @@ def _grow(problem: _Problem, target: str) -> Arrays:
     if rows.sum() > 1 and columns.any():
         state = int(stream(problem.seed, target).integers(2**32))
         forest = RandomForestRegressor(problem.trees, max_features="sqrt", random_state=state)
-        forest.fit(problem.levels[np.ix_(rows, columns)], _standardised(problem.production[rows, gene]))
+        forest.fit(problem.levels[np.ix_(rows, columns)], _rescaled(problem.production[rows, gene]))
         importance[columns] = sum(tree.tree_.compute_feature_importances(normalize=False) for tree in forest)
     return {"importance": importance}

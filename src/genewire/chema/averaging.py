@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from genewire.chema.model import Regression, fitted_gradient, response
-from genewire.files import Arrays
+from genewire.running import Arrays
 
 _LISTED = 20  # models of each target in regulator_sets.tsv
 

@@ -15,9 +15,8 @@ from genewire.chema.model import MODERATE_NOISE, Prior, Regression
 from genewire.chema.regulator_sets import Candidates
 from genewire.dataset import Dataset
 from genewire.errors import InputError, some
-from genewire.files import Arrays
 from genewire.result import Result, edge_table, gene_table
-from genewire.running import Runner
+from genewire.running import Arrays, Runner
 from genewire.seeds import stream
 
 MOST_MODELS = 2_000_000  # with the fast evidence

@@ -5,11 +5,17 @@ from pathlib import Path
 import pandas as pd
 
 from genewire.errors import InputError
+from genewire.links import ENDS
 from genewire.result import Result
 
 
+def separator_for(path: Path) -> str:
+    """Commas in a .csv file, and tabs in any other."""
+    return "," if ".csv" in map(str.lower, path.suffixes) else "\t"
+
+
 def scenic(result: Result, edges: pd.DataFrame, path: Path) -> list[str]:
-    _write(edges, path, _separator(path), ["TF", "target", "importance"], _weights(edges))
+    _write(edges, path, separator_for(path), ["TF", "target", "importance"], _weights(edges))
     return []
 
 
@@ -33,7 +39,7 @@ def decoupler(result: Result, edges: pd.DataFrame, path: Path) -> list[str]:
             f"decoupler needs signed edges, but the method {result.method} gave these no signs. "
             "Choose another --format, or infer with the default method."
         )
-    _write(signed, path, _separator(path), ["source", "target", "weight"], _signed_weights(signed))
+    _write(signed, path, separator_for(path), ["source", "target", "weight"], _signed_weights(signed))
     unsigned = len(edges) - len(signed)
     return [f"Edges without a sign were left out: {unsigned:,}."] if unsigned else []
 
@@ -47,10 +53,6 @@ def _signed_weights(edges: pd.DataFrame) -> pd.Series:
     return weights.where(edges["sign"] != "-", 0 - weights)
 
 
-def _separator(path: Path) -> str:
-    return "," if ".csv" in map(str.lower, path.suffixes) else "\t"
-
-
 def _write(edges: pd.DataFrame, path: Path, separator: str, header: list | bool, weights: pd.Series) -> None:
-    table = edges[["regulator", "target"]].assign(weight=weights)
+    table = edges[ENDS].assign(weight=weights)
     table.to_csv(path, sep=separator, header=header, index=False, lineterminator="\n")

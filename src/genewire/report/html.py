@@ -6,7 +6,7 @@ from pathlib import Path, PurePath
 
 import numpy as np
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from genewire import __version__
@@ -26,32 +26,25 @@ def write(result: Result, path: Path) -> None:
     reported = found(result, edges)
     links = as_links(reported)
     has_loops = "probability" in links and "link_probability" not in links
-    tables = result.tables
-    page = (
-        _templates()
-        .get_template("report.html")
-        .render(
-            version=__version__,
-            source=PurePath(str(result.data.detected.get("source", ""))).name,
-            result=result,
-            noun=wording.noun(links),
-            design=wording.design(result.data),
-            finding=wording.finding(result, links),
-            limits=wording.limits(result),
-            method=methods.paragraph(result),
-            diagnostics=methods.diagnostics(result),
-            decided=DECIDED,
-            hubs=motifs.hubs(links, _BEST),
-            loops=motifs.loops(links, _BEST) if has_loops else None,
-            longest_loop=motifs.LONGEST_LOOP,
-            markov=_markov_pairs(result) if "markov" in tables else [],
-            dominant=tables["dominance"].query("score > 0").nlargest(_BEST, "score").to_dict("records")
-            if "dominance" in tables
-            else [],
-            style=_source("style.css"),
-            script=Markup("\n").join(map(_source, SCRIPTS)),
-            payload=payload(result, pd.concat([reported, edges.drop(reported.index)]), len(links)),
-        )
+    page = _template("report.html").render(
+        version=__version__,
+        source=PurePath(str(result.data.detected.get("source", ""))).name,
+        result=result,
+        noun=wording.noun(links),
+        design=wording.design(result.data),
+        finding=wording.finding(result, links),
+        limits=wording.limits(result),
+        method=methods.paragraph(result),
+        diagnostics=methods.diagnostics(result),
+        decided=DECIDED,
+        hubs=motifs.hubs(links, _BEST),
+        loops=motifs.loops(links, _BEST) if has_loops else None,
+        longest_loop=motifs.LONGEST_LOOP,
+        markov=_markov_pairs(result) if "markov" in result.tables else [],
+        dominant=_dominant_genes(result) if "dominance" in result.tables else [],
+        style=_source("style.css"),
+        script=Markup("\n").join(map(_source, SCRIPTS)),
+        payload=payload(result, pd.concat([reported, edges.drop(reported.index)]), len(links)),
     )
     path.write_text(page, encoding="utf-8", newline="\n")
 
@@ -66,16 +59,12 @@ def summary(result: Result) -> str:
     picture = figure.image(figure.draw(drawn, result.data), "svg") if len(drawn) else b""
     best = as_links(edges, _BEST)
     best.loc[~best["decided"], "sign"] += " (direction undecided)"
-    return (
-        _templates()
-        .get_template("notebook.html")
-        .render(
-            finding=wording.finding(result, links),
-            warnings=result.warnings,
-            picture=b64encode(picture).decode(),
-            cut=len(drawn) if len(drawn) < len(links) else 0,
-            best=best.drop(columns=["decided", "mc_error", "sign_probability"], errors="ignore"),
-        )
+    return _template("notebook.html").render(
+        finding=wording.finding(result, links),
+        warnings=result.warnings,
+        picture=b64encode(picture).decode(),
+        cut=len(drawn) if len(drawn) < len(links) else 0,
+        best=best.drop(columns=["decided", "mc_error", "sign_probability"], errors="ignore"),
     )
 
 
@@ -91,12 +80,16 @@ def _markov_pairs(result: Result) -> list[dict]:
     return pairs
 
 
+def _dominant_genes(result: Result) -> list[dict]:
+    return result.tables["dominance"].query("score > 0").nlargest(_BEST, "score").to_dict("records")
+
+
 def _source(name: str) -> Markup:
     return Markup((PAGE / name).read_text(encoding="utf-8"))
 
 
 @cache
-def _templates() -> Environment:
+def _template(name: str) -> Template:
     templates = Environment(
         loader=FileSystemLoader(PAGE),
         autoescape=True,
@@ -106,4 +99,4 @@ def _templates() -> Environment:
     )
     templates.filters["plain"] = wording.plain
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    return templates
+    return templates.get_template(name)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from genewire.dataset import Dataset
-from genewire.links import ENDS, as_links, strength
+from genewire.links import ENDS, as_links, q_value, strength
 from genewire.report import fits, layout
 from genewire.result import Result
 
@@ -57,7 +57,7 @@ def payload(result: Result, edges: pd.DataFrame, selected: int) -> dict[str, Any
 def _links(links: pd.DataFrame, names: pd.Index) -> dict[str, list]:
     numbers = {
         "strength": strength(links),
-        "q": links.get("link_q_value", links.get("q_value")),
+        "q": q_value(links) if "q_value" in links else None,
         "direction": links["probability"] / strength(links) if "link_probability" in links else None,
         **{name: links.get(name) for name in ("sign_probability", "effect")},
     }
