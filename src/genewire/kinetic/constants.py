@@ -5,7 +5,7 @@ ROOT = 0.45
 
 # A regulator's possible actions: each timing with each shape.
 TIMINGS = ((0.0, True), (0.7, False), (1.7, False))  # protein lag; whether it is held at the interval's start
-SHAPES = ((1, 0.25), (4, 0.2), (3, 0.5), (4, 0.8))  # Hill steepness; threshold within the range
+SHAPES = ((1, 0.3), (4, 0.13), (3, 0.4), (4, 0.85))  # Hill steepness; threshold within the range
 RAW_SHARE = 0.4  # of a regulator's departure from its smooth curve that counts as real
 STEADY_NOISE = 1.3  # of a regulator in a steady state, relative to its measurement noise
 STANDARDISING = 0.7  # 1: every action is as likely to matter; 0: in proportion to how much it varies
@@ -20,7 +20,7 @@ NOISES = ((0.1, 0.0), (0.7, 0.0), (0.1, 2.0), (0.7, 10.0))  # measurement's shar
 HIDDEN_MEMORY = 3.0  # correlation time of the hidden regulator
 HIDDEN_LOG_ODDS = -2.0  # it can stand in for any regulator, so it is a last resort
 STEADY_VARIANCE = 0.3  # of a steady state, relative to the free process
-SLABS = (0.2, 1.0, 5.0)  # prior variance of a coefficient
+SLABS = (0.2, 1.2, 8.0)  # prior variance of a coefficient
 
 # Priors, before they are learnt from the data.
 EXPECTED_REGULATORS = 2.0
