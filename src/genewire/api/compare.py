@@ -6,10 +6,10 @@ import pandas as pd
 from genewire.api.tables import Run, result_of, write_table
 from genewire.errors import InputError, some
 from genewire.files import StrPath
+from genewire.links import ENDS
 from genewire.result import Result, q_values
 
 CHANGES = np.array(["lost", "gained", "sign"])
-_PAIR = ["regulator", "target"]
 _SUREST = 1e-4  # no probability is trusted closer to 0 or 1
 _NOISE_SPREAD = 2.0  # an effect's standard error, over the median size of all, most of which are noise
 _RELATIVE_SPREAD = 0.3  # by which the size of a shared edge differs between data sets
@@ -49,7 +49,7 @@ def compare(run_a: Run, run_b: Run, output: StrPath | None = None, *, force: boo
 
 def _aligned(*results: Result) -> list[pd.DataFrame]:
     """Both runs' edges, over the pairs that both allow. Where runs tell links from directions, the links."""
-    tables = [result.edges.set_index(_PAIR) for result in results]
+    tables = [result.edges.set_index(ENDS) for result in results]
     pairs = tables[0].index.union(tables[1].index).sort_values()
     for data in (result.data for result in results):
         row = data.index[data.regulators].get_indexer(pairs.get_level_values(0))
@@ -96,7 +96,7 @@ def _chances(a: pd.DataFrame, b: pd.DataFrame, likeness: np.ndarray) -> np.ndarr
 def _leverage(result: Result, pairs: pd.Index) -> pd.Series:
     """The effect that one slope would give: more as the regulator varies, less as the target does."""
     spread = pd.DataFrame(result.data.values, columns=result.data.index).std()
-    regulator, target = (spread[pairs.get_level_values(end)].set_axis(pairs) for end in _PAIR)
+    regulator, target = (spread[pairs.get_level_values(end)].set_axis(pairs) for end in ENDS)
     return regulator / target
 
 

@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from genewire.api.options import listed, sampling_times
 from genewire.api.tables import Run, result_of, write_table
 from genewire.bayesnet import steady_changes
 from genewire.bayesnet.table import has_order
 from genewire.dataset import Dataset, Perturbation
 from genewire.errors import InputError
-from genewire.files import Arrays, StrPath
+from genewire.files import StrPath
 from genewire.kinetic.prediction import TAILS, Experiment, Predictor
 from genewire.result import Result
-from genewire.running import Runner
-from genewire.simulation.sbml.request import listed, sampling_times
+from genewire.running import Arrays, Runner
 
-Genes = str | Sequence[str]
+Genes = str | Sequence[str] | None
 MOST_ROWS = 50_000_000
 _MOST_ROWS_EACH = 2_000_000  # of one perturbation, all of whose draws are in memory at once
 _LONGEST_COURSE = 2000  # in sampling intervals

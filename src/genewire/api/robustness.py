@@ -1,6 +1,5 @@
 """`robustness`: which features of a Bayesian network outlast changes to the data and the model."""
 
-import inspect
 import json
 from dataclasses import dataclass
 from functools import cache
@@ -11,11 +10,10 @@ import pandas as pd
 
 from genewire.api import methods
 from genewire.api.infer import infer
+from genewire.api.options import take_dataset
 from genewire.bayesnet.perturbations import CONFIDENT, FEATURES, Run, agreement, comparisons, paired
-from genewire.dataset import Dataset
 from genewire.errors import InputError, some
 from genewire.files import StrPath, make_folder, whole
-from genewire.io import read
 from genewire.result import Result
 
 if TYPE_CHECKING:
@@ -86,9 +84,7 @@ def robustness(
 
     Further keywords are those of `genewire.read`, and the options of `bayesnet`.
     """
-    reading = {name: options.pop(name) for name in inspect.signature(read).parameters if name in options}
-    if reading or not isinstance(data, Dataset):
-        data = read(data, **reading)
+    data = take_dataset(data, options)
     original = Run(data, seed, methods.settings("bayesnet", options))
     if original.options["bootstrap"] == 0:
         raise InputError("Robustness compares bootstrap confidences, so bootstrap must be at least 1.")
@@ -105,10 +101,8 @@ def robustness(
     rows, features = [], []
     for name, before, after in comparisons(original):
         for feature in FEATURES:
-            pairs, label = (
-                paired(result(before), result(after), feature),
-                {"perturbation": name, "feature": feature},
-            )
+            pairs = paired(result(before), result(after), feature)
+            label = {"perturbation": name, "feature": feature}
             rows.append(label | agreement(pairs))
             listed = pairs[pairs[["before", "after"]].max(axis=1) >= LEAST_KEPT]
             features.append(listed.assign(**label)[[*label, *listed]])

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from genewire.api import options
 from genewire.dataset import DESIGN_DEFAULTS, Perturbation
 from genewire.errors import InputError, some
 from genewire.export.tables import separator_for
 from genewire.files import StrPath, whole
 from genewire.running import Arrays, Runner
 from genewire.seeds import stream
-from genewire.simulation.sbml import request
 from genewire.simulation.sbml.document import Document
 from genewire.simulation.sbml.jumps import JumpProcess
 from genewire.simulation.sbml.light import Light
@@ -55,22 +55,22 @@ def simulate(
     runner, document = Runner(jobs, progress, scheduler), Document(Path(model))
     if output is not None and Path(output).exists() and Path(output).samefile(model):
         raise InputError(f"{output} is the model itself. Name another file for the table.")
-    moments, settle = request.sampling_times(times), request.number("settle", settle)
-    size = request.number("size", (1 if document.counts_molecules else 100) if size is None else size, 1e-9)
-    replicates = int(request.number("replicates", replicates, 1))
+    moments, settle = options.sampling_times(times), options.number("settle", settle)
+    size = options.number("size", (1 if document.counts_molecules else 100) if size is None else size, 1e-9)
+    replicates = int(options.number("replicates", replicates, 1))
     if ode and replicates > 1:
         raise InputError("With --ode all replicates would be equal. Leave out --replicates or --ode.")
     if not light and (settle_light or twilight or light_symbol):
         raise InputError("--settle-light, --twilight and --light-symbol describe a schedule. Add --light.")
-    twilight = request.number("twilight", twilight)
-    lights = [Light(one, settle_light or one, settle, twilight) for one in request.listed(light)]
+    twilight = options.number("twilight", twilight)
+    lights = [Light(one, settle_light or one, settle, twilight) for one in options.listed(light)]
     base = Experiment(
-        _columns(document, observe), request.parameter_values(parameter), light_symbol=light_symbol
+        _columns(document, observe), options.parameter_values(parameter), light_symbol=light_symbol
     )
-    series = _series(base, lights, request.listed(knockout))
-    if (values := len(series) * replicates * len(moments) * len(document.species)) > request.MOST_VALUES:
+    series = _series(base, lights, options.listed(knockout))
+    if (values := len(series) * replicates * len(moments) * len(document.species)) > options.MOST_VALUES:
         raise InputError(
-            f"That makes {values:,} values, over {request.MOST_VALUES:,}. Ask for fewer samples."
+            f"That makes {values:,} values, over {options.MOST_VALUES:,}. Ask for fewer samples."
         )
 
     systems = {name: System(document, one.experiment) for name, one in series.items()}
@@ -119,7 +119,7 @@ def _trajectories(job: _Job, unit: tuple[str, range]) -> Arrays:
 
 
 def _columns(document: Document, observe: Named) -> dict[str, str]:
-    columns = request.pairs(observe, ",") or [(one.getId(), one.getId()) for one in document.species]
+    columns = options.pairs(observe, ",") or [(one.getId(), one.getId()) for one in document.species]
     names = [name for name, _ in columns]
     if wrong := [
         n for n in names if n.lower() in _RESERVED or not n[:1].replace("_", "a").isalnum() or ";" in n
@@ -136,7 +136,7 @@ def _series(base: Experiment, lights: list[Light], knockouts: list[Any]) -> dict
     series = {}
     for light in lights or [None]:  # type: ignore[list-item]
         for knockout in knockouts or ["none"]:
-            lost = [] if knockout == "none" else request.pairs(knockout, ";")
+            lost = [] if knockout == "none" else options.pairs(knockout, ";")
             labels = list(dict.fromkeys(label for label, _ in lost))
             if stray := [label for label, part in lost if label != part and label not in base.observed]:
                 raise InputError(

@@ -6,6 +6,7 @@ import pandas as pd
 
 from genewire.api.network import Network, load
 from genewire.errors import InputError
+from genewire.export.tables import separator_for
 from genewire.files import StrPath, whole
 from genewire.result import Result
 
@@ -24,7 +25,7 @@ def write_table(table: pd.DataFrame, output: StrPath | None, force: bool) -> Non
     if output is None:
         return
     path = Path(output)
-    separator = "," if ".csv" in path.suffixes else "\t"
+    separator = separator_for(path)
     if not force and path.is_file() and path.stat().st_size and not _is_alike(path, separator, table):
         raise InputError(f"{path} exists and holds something else. Name another file, or pass --force.")
     with whole(path) as draft:

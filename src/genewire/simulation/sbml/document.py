@@ -5,14 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from genewire.errors import InputError, some
+import libsbml
 
-try:
-    import libsbml
-except ModuleNotFoundError as error:
-    raise InputError(
-        "Reading SBML needs python-libsbml. Install it with: pip install 'genewire[sbml]'"
-    ) from error
+from genewire.errors import InputError, some
 
 _PLACEHOLDER = 291  # the Systems Biology Ontology's 'empty set': a source or sink that is only drawn
 _LIGHT = re.compile(r"light(_?fun(ction)?)?", re.IGNORECASE)

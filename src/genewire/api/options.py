@@ -1,5 +1,6 @@
-"""The options of `simulate`, from text to checked values. `predict` shares them, so no libsbml here."""
+"""The verbs' options, from what users write to checked values."""
 
+import inspect
 import math
 from collections.abc import Iterable, Mapping
 from numbers import Real
@@ -7,9 +8,17 @@ from typing import Any
 
 import numpy as np
 
+from genewire.dataset import Dataset
 from genewire.errors import InputError
+from genewire.io import read
 
-MOST_VALUES = 50_000_000  # in one table
+MOST_VALUES = 50_000_000  # in one simulated table
+
+
+def take_dataset(data: Any, options: dict[str, Any]) -> Dataset:
+    """`data` as a `Dataset`. The keywords of `read` are used for that, and taken out of `options`."""
+    reading = {name: options.pop(name) for name in inspect.signature(read).parameters if name in options}
+    return read(data, **reading) if reading or not isinstance(data, Dataset) else data
 
 
 def listed(value: Any) -> list[Any]:
