@@ -56,19 +56,15 @@ class Ordering(NamedTuple):
     random: np.ndarray  # (1,) state of the generator
 
 
-def borrowing(function: Function) -> Function:
+def borrowing(function: Function, **options: Any) -> Function:
     """A kernel that allocates nothing, and so need not count references to the many arrays it is passed."""
-    compiled: Any = kernel(function)
-    compiled.targetoptions["_nrt"] = False
-    compiled.targetoptions["no_cpython_wrapper"] = function.__name__.startswith("_")  # slow to compile
-    return compiled
+    private = function.__name__.startswith("_")  # never called from Python, and that wrapper compiles slowly
+    return kernel(function, _nrt=False, no_cpython_wrapper=private, **options)
 
 
 def inlined(function: Function) -> Function:
     """A kernel that is pasted into its callers: that saves passing the arrays, and compiling it twice."""
-    compiled: Any = borrowing(function)
-    compiled.targetoptions["inline"] = "always"
-    return compiled
+    return borrowing(function, inline="always")
 
 
 def _popcount(_: Any, word: Any) -> Any:
