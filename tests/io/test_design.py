@@ -106,3 +106,40 @@ def test_series_under_another_name_are_not_merged_or_taken_for_a_gene(course, re
     assert read(unknown, series_column="line").fingerprint() == read(course).fingerprint()
     numbered = read(course.drop(columns="series").assign(experiment=[1] * 6 + [2] * 6))
     assert (list(times_of(numbered)), numbered.genes) == (["1", "2"], read(course).genes)
+
+
+def test_a_treatment_that_is_sampled_earlier_than_its_control_shares_time_0(counts, sheet):
+    sheet = sheet.drop([6, 7]).assign(time=[0, 0, 30, 30, 90, 90, 10, 10, 30, 30])
+    assert times_of(read(counts, samples=sheet))["heat"] == [0, 0, 10, 10, 30, 30]
+
+
+def test_a_condition_beside_a_series_is_not_ignored(counts, sheet):
+    data = read(counts, samples=sheet.assign(series=[1, 2] * 6))
+    assert list(times_of(data)) == ["1 cool", "1 heat", "2 cool", "2 heat"]
+
+
+def test_a_day_beside_a_time_is_not_ignored(counts, sheet, refusal):
+    assert "column day" in refusal(counts, samples=sheet.assign(day=[1, 2] * 6))
+    plain = read(counts, samples=sheet).fingerprint()
+    assert read(counts, samples=sheet.assign(day=[1, 2] * 6), time_column="time").fingerprint() == plain
+    assert read(counts, samples=sheet.assign(day=sheet["time"] // 60)).fingerprint() == plain
+
+
+def test_series_in_merged_cells_are_not_pooled(course, refusal):
+    merged = course.assign(series=course["series"].mask(course["series"].duplicated()))
+    assert "every row" in refusal(merged)
+
+
+@pytest.mark.parametrize("title", ["KO", "knocked out"])
+def test_knockouts_under_another_name(title, course):
+    assert read(course.rename(columns={"knockout": title})).fingerprint() == read(course).fingerprint()
+
+
+def test_a_short_name_needs_genes_below_it(course):
+    assert not read(course.drop(columns="knockout").assign(KO=["no"] * 6 + ["yes"] * 6)).perturbed.any()
+
+
+def test_a_design_in_the_levels_of_the_columns_is_not_lost(course, refusal):
+    table = course.drop(columns="knockout").set_index(["sample", "series", "time"])
+    assert "transpose" in refusal(table.T)
+    assert read(table).has_times

@@ -107,3 +107,13 @@ def test_a_confounded_batch_is_left_in_and_named():
 def test_batch_is_an_input_of_discrete_genes():
     data = read(pd.DataFrame({"batch": list("xxxyyy"), "A": list("aababb"), "z": list("ababbb")}))
     assert (data.genes, data.is_input.tolist()) == (("A", "batch", "z"), [False, True, False])
+
+
+def test_depth_is_not_estimated_from_a_gene_or_two():
+    counts = np.random.default_rng(0).poisson([8] * 2 + [2] * 18, (60, 20))
+    assert len(read(pd.DataFrame(counts).add_prefix("G")).genes) >= 10
+
+
+def test_large_centred_values_are_no_logarithms():
+    centred = np.random.default_rng(0).normal(0, 300, (40, 5))
+    assert read(pd.DataFrame(centred).add_prefix("G")).scale == "linear"

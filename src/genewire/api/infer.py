@@ -1,6 +1,5 @@
 """`infer`: from a table to a network."""
 
-import inspect
 from contextlib import ExitStack
 from dataclasses import replace
 from numbers import Integral
@@ -9,10 +8,9 @@ from typing import Any
 from genewire import runfolder
 from genewire.api import methods
 from genewire.api.network import Network, pages, share
-from genewire.dataset import Dataset
+from genewire.api.options import take_dataset
 from genewire.errors import InputError
 from genewire.files import StrPath
-from genewire.io import read
 from genewire.running import Checkpoints, Runner
 
 
@@ -42,9 +40,7 @@ def infer(
         raise InputError(f"The seed must be a whole number, not {seed!r}.")
     fdr, runner = share("fdr", fdr), Runner(jobs, progress, scheduler)
     methods.check(method)
-    reading = {name: options.pop(name) for name in inspect.signature(read).parameters if name in options}
-    if reading or not isinstance(data, Dataset):
-        data = read(data, **reading)
+    data = take_dataset(data, options)
     method = methods.choose(method, data.has_times)
     settings = methods.settings(method, options)
     run: dict[str, Any] = {

@@ -15,12 +15,13 @@ SPELLINGS = {
     "replicate": "(bio|biological)?(replicates?|rep)(id|no|number)?",
     "stimulus": "stimulus|stimuli",
     "batch": "(sequencing|seq)?batch(id|no|number)?",
-    "knockout": "knockouts?",
-    "knockdown": "knockdowns?",
+    "knockout": "knockouts?|knockedout",
+    "knockdown": "knockdowns?|knockeddown",
     "overexpression": "overexpressions?|overexpressed",
     "intervention": "interventions?",
 }
 PERTURBATIONS = ("knockout", "knockdown", "overexpression", "intervention")
+SHORT_PERTURBATIONS = {"knockout": "ko", "knockdown": "kd|sirna|shrna|rnai", "overexpression": "oe"}
 SHORT_TIME = "t|tp|zt|ct|h|hrs?|mins?|[hdm]p[ift]|zeit(punkt)?|temps|tiempo|tempo"  # some are also genes
 GROUPS = "treatment|treatedwith|genotype|group|strain|cellline|celltype|tissue|experiment"
 SAMPLE_SHEET = "(?i)sample|design|meta|coldata|pheno"  # as a worksheet: prefer one that is named so

@@ -7,6 +7,7 @@ import numpy as np
 from genewire.dataset import Dataset
 from genewire.errors import InputError, some
 from genewire.io.options import Findings
+from genewire.io.scale import FEWEST_COUNTED
 
 ENOUGH_READS = 10
 PSEUDOCOUNT = 5.0  # 1 / (4 dispersion) evens out the variance of counts whose dispersion is 0.05
@@ -16,12 +17,13 @@ MOST_REFERENCES = 2000  # genes that depth is estimated from
 def is_expressed(counts: np.ndarray) -> np.ndarray:
     """Genes with enough reads in a twentieth of the samples, and in two at least.
 
-    In shallow libraries, such as single cells, enough is what the best tenth of the genes reach.
+    In shallow libraries, such as single cells, enough is what the best tenth of the genes reach, and
+    at least as many as it takes to estimate depth.
     """
     needed = max(2, len(counts) // 20)
     for reads in range(ENOUGH_READS, 0, -1):
         expressed = (counts >= reads).sum(0) >= needed
-        if expressed.mean() >= 0.1:
+        if expressed.sum() >= min(max(len(expressed) / 10, FEWEST_COUNTED), len(expressed)):
             break
     return expressed
 

@@ -8,7 +8,17 @@ import numpy as np
 import pandas as pd
 
 from genewire.errors import InputError, some
-from genewire.io.columns import GROUPS, PERTURBATIONS, SHORT_TIME, design_columns, roles, spelled
+from genewire.io.columns import (
+    GROUPS,
+    PERTURBATIONS,
+    SHORT_PERTURBATIONS,
+    SHORT_TIME,
+    SPELLINGS,
+    design_columns,
+    roles,
+    spelled,
+)
+from genewire.io.names import match
 from genewire.io.numbers import is_blank, loose_number
 from genewire.io.options import Findings, Options
 from genewire.io.table import Table
@@ -38,6 +48,10 @@ def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFr
     unknown = [title for title in spare if title not in design_columns(spare, options)]
     if not found["time"] and options.time_column is None:
         found["time"] = _other_time_column(notes[unknown], source, table.incidental, findings)
+    for kind, short in SHORT_PERTURBATIONS.items():  # these names are too short to go by alone
+        naming = [t for t in spelled(short, unknown) if match(notes[t], table.genes, table.aliases)]
+        found[kind] = found[kind] or naming[:1]
+    unknown = [title for title in unknown if not any(title in titles for titles in found.values())]
 
     design = pd.DataFrame({"sample": table.names or ""}, notes.index)
     for role in ("series", "replicate", "stimulus", "batch", *PERTURBATIONS):
@@ -48,9 +62,11 @@ def read_design(table: Table, options: Options, findings: Findings) -> pd.DataFr
     design["time"], unit = np.nan, ""
     if found["time"]:
         design["time"], unit = parse_times(notes[found["time"][0]], options.decimal)
-        unknown = [title for title in unknown if title not in found["time"]]
         if options.series_column is None and design["time"].nunique() > 1:
-            found["series"] += _split_series(design, notes[unknown], table.incidental, findings)
+            rest = unknown + spelled(SPELLINGS["series"], spare)
+            found["series"] += _split_series(design, notes[rest], table.incidental, findings)
+        if options.time_column is None and not table.incidental:
+            _refuse_second_time(design, notes[spelled(SPELLINGS["time"], spare)], source)
         _check_times(design, f"{source}, column {found['time'][0]}", table.incidental, findings)
     elif options.time_column is None:
         titles = notes["title"].tolist() if table.incidental and "title" in notes else table.names
@@ -108,18 +124,28 @@ def _other_time_column(notes: pd.DataFrame, source: str, incidental: bool, findi
     return []
 
 
+def _splits(design: pd.DataFrame, labels: pd.Series) -> bool:
+    """Whether samples that would be replicates differ in these labels."""
+    cells = design[["series", "time"]].assign(label=labels.to_numpy()).dropna().drop_duplicates()
+    return bool(cells.duplicated(["series", "time"]).any())
+
+
+def _refuse_second_time(design: pd.DataFrame, notes: pd.DataFrame, source: str) -> None:
+    for title in notes:
+        if _splits(design, notes[title]):
+            raise InputError(
+                f"{source}, column {title}: samples of one time differ in it, so it may be part of the time. "
+                "If so, give the time since the start in one column; if not, use --time-column."
+            )
+
+
 def _split_series(
     design: pd.DataFrame, notes: pd.DataFrame, incidental: bool, findings: Findings
 ) -> list[str]:
     """Samples of different treatments or genotypes are not replicates, even if no series tells them apart."""
-
-    def splits(title: str) -> bool:
-        cells = design[["series", "time"]].assign(label=notes[title].to_numpy()).dropna().drop_duplicates()
-        return bool(cells.duplicated(["series", "time"]).any())
-
     used = []
-    for title in spelled(GROUPS, notes):
-        if splits(title):
+    for title in spelled(f"{GROUPS}|{SPELLINGS['series']}", notes):
+        if _splits(design, notes[title]):
             design["series"] = [
                 " ".join(pair).strip() for pair in zip(design["series"], _labels(notes, [title]), strict=True)
             ]
@@ -128,7 +154,9 @@ def _split_series(
         findings.say(f"The series were told apart by {some(used)}. To choose otherwise, use --series-column.")
     strict = not incidental and (design["series"] == "").all()
     others = [
-        title for title in notes if title and 2 * notes[title].nunique() <= len(notes) and splits(title)
+        title
+        for title in notes
+        if title and 2 * notes[title].nunique() <= len(notes) and _splits(design, notes[title])
     ]
     if doubtful := [title for title in others if strict and not spelled(ASIDE, [title])]:
         raise InputError(
@@ -147,7 +175,13 @@ def _split_series(
 
 
 def _check_times(design: pd.DataFrame, place: str, incidental: bool, findings: Findings) -> None:
-    if design["time"].isna().all() or design.groupby("series")["time"].nunique().max() > 1:
+    times = design.dropna(subset="time").groupby("series")["time"].nunique()
+    if len(named := times.drop("", errors="ignore")) > 1 and named.max() == 1 and times.get("", 0) > 1:
+        raise InputError(
+            f"{place}: the series {some(named.index, 3)} are named at one time only, and the other samples "
+            "have none, as when cells are merged. Name the series in every row."
+        )
+    if times.empty or times.max() > 1:
         return
     if incidental:
         findings.say("No series has more than one time point, so the samples are steady states.")

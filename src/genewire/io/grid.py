@@ -150,6 +150,11 @@ class FrameGrid(Grid):
 
     def __init__(self, frame: pd.DataFrame, source: str, *, numbered_index: bool = False) -> None:
         self.source, self.lines = source, np.arange(len(frame)) + 1
+        if frame.columns.nlevels > 1:
+            raise InputError(
+                f"{source}: its columns have {frame.columns.nlevels} levels of names. Keep one, or, if they "
+                "describe samples, transpose it."
+            )
         names = [as_text(name) for name in frame.index.names]
         if any(names) or numbered_index or not pd.api.types.is_integer_dtype(frame.index):
             frame = frame.reset_index(names=names, allow_duplicates=True)

@@ -42,19 +42,19 @@ def read(
     """Read expression data, and say in `detected` and `notices` what was understood.
 
     `source` is a file, a folder with a file of counts per sample, a DataFrame, an AnnData, or a `Dataset`
-    to choose from anew. The options are those of the command line:
+    to choose from anew. The options are those of the command line::
 
-    samples            a sample sheet: file or DataFrame
-    regulators, genes  the only allowed regulators; the only genes: file or collection of names
-    inputs             measured drivers, which are never targets: names, or "A,B"
-    top                keep this many of the most variable genes
-    prior              known edges: file or DataFrame
-    scale              "auto", "linear", "log2" or "counts"
-    genes_in           "auto", "rows" or "columns"
-    decimal            "auto", "point" or "comma"
-    sample_column, series_column, time_column, replicate_column, stimulus_column, batch_column, gene_column
-                       the name of that column, or "none"
-    worksheet, layer   the part of a workbook, or of an AnnData, that holds the values
+        samples            a sample sheet: file or DataFrame
+        regulators, genes  the only allowed regulators; the only genes: file or collection of names
+        inputs             measured drivers, which are never targets: names, or "A,B"
+        top                keep this many of the most variable genes
+        prior              known edges: file or DataFrame
+        scale              "auto", "linear", "log2" or "counts"
+        genes_in           "auto", "rows" or "columns"
+        decimal            "auto", "point" or "comma"
+        sample_column, series_column, time_column, replicate_column, stimulus_column, batch_column,
+        gene_column        the name of that column, or "none"
+        worksheet, layer   the part of a workbook, or of an AnnData, that holds the values
     """
     given = locals()
     chosen = _with_lists(Options(**{name: given[name] for name in OPTIONS if given[name] is not None}))

@@ -38,11 +38,9 @@ def guess_scale(values: np.ndarray, genes: np.ndarray) -> str:
     if known.min() >= 0 and len(genes) >= FEWEST_COUNTED and _are_counts(known, len(genes)):
         return "counts"
     low, high = np.quantile(known, [0.01, 0.999])
-    if (known < 0).mean() > 0.25:
-        return "log2"
     if high > LARGEST_LOG:
         return "linear"
-    if low < -max(0.5, 0.1 * high):
+    if (known < 0).mean() > 0.25 or low < -max(0.5, 0.1 * high):
         return "log2"
     # Logarithms of abundant genes lie far from zero, vary little, and no more than those of rare genes.
     mean, spread = np.nanmean(some, 0), np.nanstd(some, 0)

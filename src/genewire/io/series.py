@@ -27,7 +27,7 @@ def share_starts(design: pd.DataFrame, findings: Findings) -> tuple[pd.DataFrame
         elif len(times[donor]) == 1:
             takers = late
         else:  # a control and treatments, sampled together after time 0
-            takers = [name for name in late if start == 0 and times[name][0] == times[donor][1]]
+            takers = [name for name in late if start == 0 and times[donor][1] in times[name]]
         for taker in takers:
             own = rows[rows["series"] == taker].sort_values(["time", "stimulus"]).iloc[0]
             if all((first[kind] == own[kind]).all() for kind in PERTURBATIONS) or len(times[donor]) == 1:
