@@ -169,6 +169,10 @@ class Dataset:
             left_out={**self.left_out, **reasons},
         )
 
+    def without_constants(self) -> Self:
+        varies = np.fmax.reduce(self.values) > np.fmin.reduce(self.values)
+        return self.without(dict.fromkeys(self.index[~varies], "constant"))
+
     def fingerprint(self) -> str:
         """A hash of all that can change a result; file format, order and sample names do not."""
         described = (

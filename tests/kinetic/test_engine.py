@@ -82,6 +82,31 @@ def test_unrelated_smooth_series_have_no_edges(series, length, noise):
     assert (edges_of(table)["q_value"] <= 0.1).sum() == 0
 
 
+def test_one_curve_repeated_in_many_series_is_no_more_evidence():
+    random = np.random.default_rng(0)
+    values = np.tile(random.normal(size=(9, 20)), (6, 1)) + random.normal(8, 0.1, (54, 20))
+    table = (
+        pd.DataFrame(values).add_prefix("g").assign(series=np.repeat(range(6), 9), time=np.tile(range(9), 6))
+    )
+    assert (edges_of(table, scale="log2")["q_value"] <= 0.1).sum() == 0
+
+
+def test_replicates_of_a_steady_state_are_one_row():
+    steady = TABLE[TABLE["time"].isna()]
+    again = steady.assign(**steady[GENES] * 1.01)
+    tables = (TABLE, pd.concat([TABLE, again]), pd.concat([TABLE, again.assign(knockout="")]))
+    once, replicated, unnamed = (genewire.infer(table).result.diagnostics["rows"] for table in tables)
+    assert (replicated, unnamed) == (once, once + len(steady))
+
+
+def test_an_input_stays_linear_in_a_table_of_logarithms():
+    table = TABLE.assign(**np.log2(TABLE[GENES[1:]]))
+    linear, logged = (edges_of(t, inputs=GENES[:1], scale=s) for t, s in ((TABLE, "linear"), (table, "log2")))
+    assert logged.loc[GENES[0], "effect"].to_numpy() == pytest.approx(
+        linear.loc[GENES[0], "effect"], abs=0.15
+    )
+
+
 def test_a_tiny_design_gives_no_edges_and_says_why():
     network = genewire.infer(random_circuit(30).experiment(series=1, times=[0, 1, 3, 6], replicates=3))
     assert network.edges["probability"].max() < 0.5

@@ -45,10 +45,8 @@ def usable(data: Dataset) -> Dataset:
     seen = (~np.isnan(data.values)).sum(axis=0)
     if len(data.values) < FEWEST_SAMPLES:
         raise InputError(f"A network needs at least {FEWEST_SAMPLES} samples, not {len(data.values)}.")
-    flat = ~(np.fmax.reduce(data.values) > np.fmin.reduce(data.values))
-    reasons = dict.fromkeys(data.index[flat], "constant")
-    reasons |= dict.fromkeys(data.index[seen < FEWEST_SAMPLES], f"fewer than {FEWEST_SAMPLES} values")
-    data = data.without(reasons)
+    reasons = dict.fromkeys(data.index[seen < FEWEST_SAMPLES], f"fewer than {FEWEST_SAMPLES} values")
+    data = data.without(reasons).without_constants()
     if (pairs := len(data.regulators) * len(data.genes)) > MOST_PAIRS:
         raise InputError(
             f"{len(data.regulators):,} regulators of {len(data.genes):,} genes make {pairs:,} pairs; the "

@@ -42,8 +42,7 @@ def without_constants(data: Dataset) -> Dataset:
         raise InputError(
             f"CheMA needs concentrations, but these genes have discrete levels: {some(data.levels)}."
         )
-    varies = np.fmax.reduce(data.values) > np.fmin.reduce(data.values)
-    return data.without(dict.fromkeys(data.index[~varies], "constant"))
+    return data.without_constants()
 
 
 def match(data: Dataset, gradient: Gradient) -> Matched:

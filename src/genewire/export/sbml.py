@@ -26,7 +26,9 @@ def write(result: Result, path: StrPath) -> None:
         )
     data, model, scale = result.data, consensus(result), Levels.of(result.data)
     rest, document = resting_levels(data), _Document()
-    unit = np.exp2(scale.highest) if scale.log2 else scale.highest - scale.to_values(np.zeros(len(rest)))
+    unit = np.where(
+        scale.log2, np.exp2(scale.log2 * scale.highest), scale.highest - scale.to_values(0 * rest)
+    )
     ids = [document.species(name, name, amount) for name, amount in zip(data.genes, rest * unit, strict=True)]
     switches = [document.parameter(f"stimulus_{name}", 0, name) for name in result.draws["stimuli"].tolist()]
     pushes = stimulus_weights(result)

@@ -6,6 +6,7 @@ import numpy as np
 
 from genewire.dataset import Dataset, Perturbation
 from genewire.kinetic import constants
+from genewire.kinetic.rows import Rows
 from genewire.smoothing import Smoother, fit_smoother, matern
 from genewire.timecourse import Series
 
@@ -26,7 +27,7 @@ def hill(level: np.ndarray, threshold: np.ndarray, steepness: np.ndarray) -> np.
     return 1 - 1 / (1 + (level / threshold) ** steepness)
 
 
-def regulator_activity(roots: Dataset, series: list[Series], unit: float) -> Activity:
+def regulator_activity(roots: Dataset, series: list[Series], rows: Rows, unit: float) -> Activity:
     """`roots` and `series` hold the regulators alone, as levels to the power ROOT."""
     smoother = fit_smoother(series, matern, unit * _LENGTHS, _NOISES)
     raw_share = np.where(roots.is_input, 1.0, constants.RAW_SHARE)
@@ -34,7 +35,7 @@ def regulator_activity(roots: Dataset, series: list[Series], unit: float) -> Act
     proteins = [
         _proteins(course, np.diff(one.times) / unit) for course, one in zip(courses, series, strict=True)
     ]
-    steady = _steady_states(roots, smoother)
+    steady = _steady_states(roots, rows, smoother)
     protein = np.concatenate(
         [*proteins, np.tile(steady[:, None, :, None], (1, STEPS, 1, len(constants.TIMINGS)))]
     )
@@ -76,16 +77,18 @@ def _proteins(mrna: np.ndarray, intervals: np.ndarray) -> np.ndarray:
     return np.stack(timings, axis=-1).reshape(len(intervals), STEPS, mrna.shape[1], len(timings))
 
 
-def _steady_states(roots: Dataset, smoother: Smoother) -> np.ndarray:
+def _steady_states(roots: Dataset, rows: Rows, smoother: Smoother) -> np.ndarray:
     """(steady states, regulators): levels, drawn toward the usual one unless they clearly left it.
 
     Most perturbations leave most genes alone, and a noisy regulator's targets can stand in for it.
     """
-    steady = roots.design["time"].isna().to_numpy()
-    values = roots.values[steady]
+    steady = rows.end[~rows.timed]
+    values, counts = (array[steady] for array in rows.means(roots.values))
     values = np.where(np.isnan(values), smoother.centre, values)
-    usual = np.median(values, axis=0) if steady.any() else smoother.centre
-    distance = (values - usual) / np.maximum(constants.STEADY_NOISE * smoother.noise_sd, 1e-9)
+    usual = np.median(values, axis=0) if len(steady) else smoother.centre
+    distance = (
+        (values - usual) * np.sqrt(counts) / np.maximum(constants.STEADY_NOISE * smoother.noise_sd, 1e-9)
+    )
     changed = 1 / (1 + 30 * np.exp(-0.48 * distance**2))  # one state in 7 moves it, by 5 standard deviations
     kept = np.where(roots.is_input, 1, 0.25 + 0.75 * changed)
-    return _level(usual + kept * (values - usual), roots.perturbed[steady])
+    return _level(usual + kept * (values - usual), rows.means(roots.perturbed)[0][steady])

@@ -57,7 +57,7 @@ def make_design(data: Dataset) -> Design:
     series = split_series(regulators)
     unit = time_unit(series)
     rows = lay_out(data, series, unit)
-    activity = regulator_activity(regulators, series, unit)
+    activity = regulator_activity(regulators, series, rows, unit)
 
     stimuli = np.setdiff1d(rows.stimulus, [""])
     outside = [rows.stimulus[:, None] == label for label in stimuli] + _episodes(rows)
@@ -86,7 +86,7 @@ def make_design(data: Dataset) -> Design:
     widths = [regulated.shape[2] // len(regulators.genes)] * len(regulators.genes) + [
         on.shape[1] for on in outside
     ]
-    roots, counts = _free_means(data, rows)
+    roots, counts = rows.means(np.where(data.perturbed == 0, data.values, np.nan))
     return Design(
         rows=rows,
         unit=unit,
@@ -127,14 +127,3 @@ def _step_weights(rows: Rows, decay: float) -> np.ndarray:
     """(rows, STEPS): how much of each step's synthesis is left at the row's end."""
     left = np.exp(-decay * rows.duration[:, None] / STEPS)
     return ((1 - left) * left ** np.arange(STEPS)[::-1] * _gain(decay)).astype(np.float32)
-
-
-def _free_means(data: Dataset, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's mean over the samples in which a gene is measured and not perturbed, and their number."""
-    free = ~np.isnan(data.values) & (data.perturbed == 0)
-    order = np.argsort(rows.point, kind="stable")
-    first = np.cumsum(rows.replicates) - rows.replicates
-    counts = np.add.reduceat(free[order], first, dtype=np.int32)
-    return np.add.reduceat(np.where(free, data.values, 0)[order], first) / np.where(
-        counts, counts, np.nan
-    ), counts

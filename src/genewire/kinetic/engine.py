@@ -11,7 +11,7 @@ from genewire.kinetic import constants
 from genewire.kinetic.design import make_design
 from genewire.kinetic.findings import assemble
 from genewire.kinetic.gibbs import EXCLUDED
-from genewire.kinetic.learning import Beliefs, activation_lean, learn
+from genewire.kinetic.learning import Beliefs, activation_lean, learn, series_repeats
 from genewire.kinetic.shortlist import SHORTLIST
 from genewire.kinetic.units import EDGE_FINDINGS, REQUIRED, Problem, Round, sample_block
 from genewire.result import Result
@@ -37,7 +37,7 @@ def infer(data: Dataset, runner: Runner, seed: int) -> Result:
     slots += np.bincount(required[0]).max(initial=0)
     problem = Problem(design, data.targets, tuple(data.index[data.targets]), int(slots), seed)
 
-    beliefs = Beliefs.initial(len(known), regulators, outside)
+    beliefs, repeats = Beliefs.initial(len(known), regulators, outside), series_repeats(design)
     bias, lean, by_sign = _SIGN_TRUST * expected_sign[signed], 0.0, np.zeros_like(known)
 
     def round_(name: str, final: bool) -> Round:
@@ -48,7 +48,7 @@ def infer(data: Dataset, runner: Runner, seed: int) -> Result:
         found = _run(runner, problem, round_(f"Learning the priors, {number} of {LEARNING_ROUNDS}", False))
         log_factor = logit(np.clip(found["probability"], 1e-9, 0.999)) - beliefs.log_odds
         log_factor[np.isinf(known)] = 0
-        beliefs = learn(log_factor, regulators, found["visits"], found.pop("residuals"))
+        beliefs = learn(log_factor, regulators, found["visits"], found.pop("residuals"), repeats)
         # Where one sign is expected, the sign that the data shows is evidence for or against the edge.
         sign = found["sign"][:, :regulators]
         lean = activation_lean(found["probability"][:, :regulators], sign, lean)
@@ -94,8 +94,7 @@ def _usable(data: Dataset) -> Dataset:
             f"The method kinetic needs numbers, but these columns hold a few levels: {some(data.levels)}. "
             "Leave them out with --genes, or use --method bayesnet."
         )
-    varies = np.fmax.reduce(data.values) > np.fmin.reduce(data.values)
-    data = data.without(dict.fromkeys(data.index[~varies], "constant"))
+    data = data.without_constants()
     if not data.allowed().any():
         raise InputError("No edge is possible: that takes a regulator and another gene, both of which vary.")
     return data

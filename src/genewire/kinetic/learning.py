@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from genewire.kinetic import constants
+from genewire.kinetic.design import Design
 
 _OFFSETS = np.arange(-6.0, 6.1, 0.75)  # of a cause's log odds from the usual one
 _SPREADS = np.array([0.1, 0.6, 1.2, 1.8, 2.5])  # of those offsets: how much hubs matter
@@ -14,6 +15,7 @@ _HUB_POWER = 0.7
 _TRUSTED_GENES = 30  # with this many targets, half of their residuals' correlation counts as shared noise
 _GRID_PSEUDOCOUNT = 5.0
 _USUAL_LEAN, _LEAN_PRECISION, _MOST_LEAN = 0.15, 16.0, 0.7  # activation is a little more common
+_LIKENESS = 3  # a high power of the correlation: series that are only partly alike still tell causes apart
 _BLOCK_CELLS = 1 << 20
 
 
@@ -37,17 +39,21 @@ def usual_rate(regulators: int) -> float:
     return min(constants.EXPECTED_REGULATORS / max(regulators - 1, 1), 0.4)
 
 
-def learn(log_factor: np.ndarray, regulators: int, visits: np.ndarray, residuals: np.ndarray) -> Beliefs:
+def learn(
+    log_factor: np.ndarray, regulators: int, visits: np.ndarray, residuals: np.ndarray, repeats: float
+) -> Beliefs:
     """The next round's priors.
 
     `log_factor` (targets, causes) holds the Bayes factors, `visits` (targets, draws, 2) the grid points and
-    slabs drawn, and `residuals` (targets, draws, rows) those draws' whitened residuals.
+    slabs drawn, and `residuals` (targets, draws, rows) those draws' whitened residuals. `repeats` is
+    from `series_repeats`.
     """
     targets, rows = len(log_factor), residuals.shape[2]
     inflation = residual_inflation(residuals)
     discount = inflation ** (
         targets / (targets + _TRUSTED_GENES)
     )  # a few genes may err alike by being linked
+    discount = max(discount, repeats)
     hub_power = _HUB_POWER / (1 + (targets - 1) * (inflation - 1) / rows)  # targets that err alike count less
 
     rate = usual_rate(regulators)
@@ -75,6 +81,25 @@ def residual_inflation(residuals: np.ndarray) -> float:
     unit = unit.transpose(1, 0, 2) if targets < rows else unit.transpose(1, 2, 0)
     squares = np.square(unit @ unit.mT).sum(dtype=float) / draws - targets
     return max(1.0, squares / (targets * (targets - 1)) * (rows - 1))
+
+
+def series_repeats(design: Design) -> float:
+    """How many times over the series show the same changes: 1 unless they are nearly alike.
+
+    A curve that is repeated can be fitted by chance as easily as a single one.
+    """
+    rows, timed = design.rows, design.rows.timed
+    centre = np.nansum(design.roots, axis=0) / np.maximum((design.counts > 0).sum(axis=0), 1)
+    [changes] = rows.differences(design.roots - centre, np.median(design.grid[:, :1], axis=0))[:, timed]
+    place = (rows.end - np.searchsorted(rows.run, rows.run[rows.end]))[timed]
+    at_place = np.unique(place)[:, None] == place
+    changes, others = np.nan_to_num(changes), at_place.sum(axis=1) @ at_place - 1
+    if not others.any():
+        return 1.0
+    squares = np.square(changes)
+    products = np.square(at_place @ changes).sum(axis=0) - squares.sum(axis=0)
+    correlation = np.mean(products / np.maximum(others @ squares, 1e-30))
+    return float(1 + others.mean() * max(correlation, 0) ** _LIKENESS)
 
 
 def cause_rates(log_factor: np.ndarray, usual: float, power: float) -> np.ndarray:

@@ -136,4 +136,4 @@ def response_curves(
 
 
 def _of_genes(scale: Levels, genes: np.ndarray) -> Levels:
-    return Levels(scale.log2, scale.lowest[genes, None, None], scale.highest[genes, None, None])
+    return Levels(*(array[genes, None, None] for array in (scale.log2, scale.lowest, scale.highest)))

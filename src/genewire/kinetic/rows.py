@@ -27,6 +27,15 @@ class Rows:
     def timed(self) -> np.ndarray:
         return np.isfinite(self.duration)
 
+    def means(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(points, k): the mean of `values` (samples, k) that are not NaN, and their number."""
+        values, first = (
+            values[np.argsort(self.point, kind="stable")],
+            np.cumsum(self.replicates) - self.replicates,
+        )
+        counts = np.add.reduceat(~np.isnan(values), first, dtype=np.int32)
+        return np.add.reduceat(np.nan_to_num(values), first) / np.where(counts, counts, np.nan), counts
+
     def differences(self, values: np.ndarray, decays: np.ndarray) -> np.ndarray:
         """(decays, rows, k): what is left of `values` (points, k) once each row's start has decayed."""
         return (
@@ -42,23 +51,34 @@ def time_unit(series: list[Series]) -> float:
 
 def lay_out(data: Dataset, series: list[Series], unit: float) -> Rows:
     steady = np.flatnonzero(data.design["time"].isna())
-    lengths = [len(one.times) for one in series] + [1] * len(steady)
+    _, examples, state = np.unique(_state_numbers(data, steady), return_index=True, return_inverse=True)
+    lengths = [len(one.times) for one in series] + [1] * len(examples)
     first = np.cumsum([0, *lengths])
     point = np.empty(len(data.design), int)
     for one, offset in zip(series, first, strict=False):
         point[one.samples] = offset + one.sample_time
-    point[steady] = first[len(series) : -1]
+    point[steady] = first[len(series)] + state
 
-    end = np.concatenate([np.setdiff1d(np.arange(first[-1]), first), point[steady]])
+    end = np.concatenate([np.setdiff1d(np.arange(first[-1]), first), first[len(series) : -1]])
     stimuli = [label for one in series for label in one.stimulus[:-1]]
+    never = np.full(len(examples), np.inf)
     return Rows(
         end=end,
-        duration=np.concatenate(
-            [*(np.diff(one.times) / unit for one in series), np.full(len(steady), np.inf)]
-        ),
+        duration=np.concatenate([*(np.diff(one.times) / unit for one in series), never]),
         opens=np.isin(end - 1, first) | np.isin(end, first),
-        stimulus=np.array([*stimuli, *data.design["stimulus"].to_numpy()[steady]], str),
+        stimulus=np.array([*stimuli, *data.design["stimulus"].to_numpy()[steady[examples]]], str),
         run=np.repeat(np.arange(len(lengths)), lengths),
         replicates=np.bincount(point),
         point=point,
     )
+
+
+def _state_numbers(data: Dataset, steady: np.ndarray) -> list[int]:
+    """Steady samples are replicates if they agree in series, stimulus and perturbations, not all blank."""
+    numbers: dict[object, int] = {}
+    labels = data.design[["series", "stimulus"]].to_numpy()
+    keys = [
+        (*labels[i], data.perturbed[i].tobytes()) if any(labels[i]) or data.perturbed[i].any() else i
+        for i in steady
+    ]
+    return [numbers.setdefault(key, len(numbers)) for key in keys]
