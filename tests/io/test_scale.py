@@ -117,3 +117,9 @@ def test_depth_is_not_estimated_from_a_gene_or_two():
 def test_large_centred_values_are_no_logarithms():
     centred = np.random.default_rng(0).normal(0, 300, (40, 5))
     assert read(pd.DataFrame(centred).add_prefix("G")).scale == "linear"
+
+
+def test_z_scores_of_amounts_are_no_logarithms():
+    logs = pd.DataFrame(np.random.default_rng(0).normal(5, 0.4, (60, 20))).add_prefix("G")
+    for table, scale in ((logs, "log2"), (2**logs, "linear")):
+        assert read((table - table.mean()) / table.std()).scale == scale

@@ -38,12 +38,13 @@ def guess_scale(values: np.ndarray, genes: np.ndarray) -> str:
     if known.min() >= 0 and len(genes) >= FEWEST_COUNTED and _are_counts(known, len(genes)):
         return "counts"
     low, high = np.quantile(known, [0.01, 0.999])
-    if high > LARGEST_LOG:
+    mean, spread = np.nanmean(some, 0), np.nanstd(some, 0)
+    are_z_scores = np.median(np.abs(mean)) < 0.01 and np.median(np.abs(spread - 1)) < 0.1
+    if high > LARGEST_LOG or (are_z_scores and np.mean(known**3) > 0.2):  # amounts trail off upward
         return "linear"
     if (known < 0).mean() > 0.25 or low < -max(0.5, 0.1 * high):
         return "log2"
     # Logarithms of abundant genes lie far from zero, vary little, and no more than those of rare genes.
-    mean, spread = np.nanmean(some, 0), np.nanstd(some, 0)
     upper = mean >= np.median(mean)
     level, wobble = np.median(mean[upper]), np.median(spread[upper])
     return "log2" if level > 3 and wobble < 0.25 * level and _stays_off_zero(some[:, upper]) else "linear"
