@@ -1,4 +1,4 @@
-"""The steady-state benchmarks at default settings, beside the peers (`pip install genewire[peers]`).
+"""The steady-state benchmarks at default settings, beside the peers (`pip install ".[peers]"`).
 
 python benchmarks/steady.py [ROW ...] [--no-peers]
 

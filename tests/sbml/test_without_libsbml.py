@@ -18,4 +18,4 @@ for name in sorted(genewire.__all__):
 def test_only_simulate_asks_for_the_extra():
     done = subprocess.run([sys.executable, "-c", SCRIPT], capture_output=True, text=True, check=True)
     (line,) = done.stdout.splitlines()
-    assert line.startswith("simulate ") and "genewire[sbml]" in line
+    assert line.startswith("simulate ") and "pip install python-libsbml" in line
