@@ -61,7 +61,8 @@ def seeds() -> str:
             change = (one["probability"] - other["probability"]).abs()
             changes.append(change.max())
             covered.append((change <= 3 * np.hypot(one["mc_error"], other["mc_error"])).mean())
-    return f"{np.mean(changes):.3f} on average, {max(changes):.3f} at most; {np.mean(covered):.0%} within 3 mc_error"
+    within = f"{np.mean(covered):.0%} of all changes within 3 mc_error"
+    return f"{np.mean(changes):.3f} on average, {max(changes):.3f} at most; {within}"
 
 
 def null() -> str:
@@ -91,7 +92,8 @@ def tiny() -> str:
         random_circuit(30, seed).experiment(series=1, times=[0, 1, 3, 6], replicates=3) for seed in range(10)
     ]
     edges = pd.concat(genewire.infer(table).edges for table in tables)
-    return f"{(edges['q_value'] <= 0.1).sum()} edges at q <= 0.1; highest probability {edges['probability'].max():.2f}"
+    called, highest = (edges["q_value"] <= 0.1).sum(), edges["probability"].max()
+    return f"{called} edges at q <= 0.1; highest probability {highest:.2f}"
 
 
 def shortlist() -> str:
