@@ -20,9 +20,7 @@ def read_h5ad(path: Path, options: Options, findings: Findings) -> Table:
         import anndata
         import h5py
     except ImportError:
-        raise InputError(
-            f"{path}: reading h5ad needs anndata. Run: pip install anndata"
-        ) from None
+        raise InputError(f"{path}: reading h5ad needs anndata. Run: pip install anndata") from None
     try:
         with h5py.File(path) as file, warnings.catch_warnings(action="ignore"):  # about old versions
             if "obs" not in file or "var" not in file:
