@@ -8,6 +8,8 @@ Finished runs are kept in the output folder, so the command goes on where it sto
 """
 
 import argparse
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +19,7 @@ import league_table
 from datasets import DATA, FAMILIES
 from league_runs import ON_STEADY_STATES, ON_TIME_COURSES, Run, planned
 
+DOCS = Path(__file__).parents[1] / "docs"
 METHODS = list(dict.fromkeys([*ON_TIME_COURSES, *ON_STEADY_STATES]))
 GROUPS = {
     "timecourse": [name for name, family in FAMILIES.items() if family.timed],
@@ -32,6 +35,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=int, default=1, help="runs at once, each on one thread")
     parser.add_argument("--rerun", action="store_true", help="repeat the chosen runs, even if they are kept")
     parser.add_argument("--in-full", action="store_true", help="spare no slow peer: this takes hours")
+    parser.add_argument(
+        "--publish", action="store_true", help="put the result at the end of the manual's page"
+    )
     parser.add_argument("--output", type=Path, default=Path(__file__).parents[1] / "build" / "league")
     given = parser.parse_args()
     given.families = list(dict.fromkeys(one for name in given.families for one in GROUPS.get(name, [name])))
@@ -53,6 +59,17 @@ def complete(runs: list[Run], folder: Path, jobs: int) -> None:
             subprocess.run([*command, *waiting])
 
 
+def publish(page: str, figure: Path) -> None:
+    """Replace the manual's league table, one heading level down, and its figure."""
+    title, body = re.sub("^#", "##", page, flags=re.MULTILINE).split("\n", 1)
+    manual = DOCS / "benchmarks.md"
+    before = manual.read_text(encoding="utf-8").split(f"\n{title}\n")[0]
+    manual.write_text(
+        f"{before}\n{title}\n\n![The league table](images/league.png)\n{body}", encoding="utf-8"
+    )
+    shutil.copy(figure, DOCS / "images")
+
+
 def main() -> int:
     given = arguments()
     runs = planned(given.methods, given.families, given.in_full)
@@ -68,6 +85,8 @@ def main() -> int:
     table.to_csv(given.output / "league.tsv", sep="\t", index=False, float_format="%.4g")
     (given.output / "league.md").write_text(page, encoding="utf-8")
     league_figure.draw(table).savefig(given.output / "league.png", dpi=130)
+    if given.publish:
+        publish(page, given.output / "league.png")
     print(page)
     return int(any(record["status"] == "failed" for record in records))
 

@@ -60,7 +60,7 @@ def markdown(table: pd.DataFrame) -> str:
         lines += [
             f"### {family}",
             "",
-            f"Data sets: {rows['sets'].max()}. Chance AUPR: {rows['chance'].max():.3f}.",
+            f"Data sets: {rows['sets'].max()}. Chance AUPR: {_cell(rows['chance'].max(), 'aupr')}.",
             "",
         ]
         done = rows.dropna(subset="aupr").sort_values("aupr", ascending=False)
@@ -106,7 +106,8 @@ def _row(runs: pd.DataFrame) -> dict[str, Any]:
 
 def _overview(table: pd.DataFrame) -> list[str]:
     def cell(row: Any, best: float) -> str:
-        text = "-" if pd.isna(row.aupr) else f"**{row.aupr:.3f}**" if row.aupr == best else f"{row.aupr:.3f}"
+        text = _cell(row.aupr, "aupr") or "-"
+        text = f"**{text}**" if row.aupr == best else text
         return text + ("" if pd.isna(row.trees) else r"\*")
 
     cells = [
@@ -126,8 +127,8 @@ def _losses(table: pd.DataFrame) -> list[str]:
         default = (ON_TIME_COURSES if FAMILIES[family].timed else ON_STEADY_STATES)[0]
         compared |= default in aupr and len(aupr) > 1
         if default in aupr and len(ahead := (aupr - aupr[default])[aupr > aupr[default]]):
-            gaps = ", ".join(f"`{method}` by {gap:.3f}" for method, gap in ahead.items())
-            lines.append(f"- {family} (`{default}`: {aupr[default]:.3f}): {gaps}.")
+            gaps = ", ".join(f"`{method}` by {_cell(gap, 'aupr')}" for method, gap in ahead.items())
+            lines.append(f"- {family} (`{default}`: {_cell(aupr[default], 'aupr')}): {gaps}.")
     return ["## Where the default method is beaten", "", *(lines or ["Nowhere."]), ""] if compared else []
 
 
@@ -147,6 +148,8 @@ def _auprs(table: pd.DataFrame) -> Iterator[tuple[str, pd.Series]]:
 
 
 def _cell(value: float, column: str) -> str:
+    if column == "aupr" and value < 0.001:
+        return f"{value:.6f}"
     return "" if pd.isna(value) else COLUMNS[column][1].format(value)
 
 

@@ -1,7 +1,6 @@
 """Time and memory of the whole `infer` command against the size of the job.
 
-python benchmarks/scale.py            each of genes, regulators and samples over a tenfold range, and workers
-python benchmarks/scale.py genome     kinetic on 20,000 genes x 1,500 regulators x 60 samples
+python benchmarks/scale.py [sizes workers genome]
 """
 
 import os
@@ -18,16 +17,17 @@ from genewire.simulation import random_circuit
 TIMES = 12
 USUAL = {"genes": 500, "regulators": 50, "samples": 60}
 SIZES = [USUAL, *({**USUAL, name: 10 * size} for name, size in USUAL.items())]
+WIDE = {"genes": 2_500, "regulators": 500, "samples": 60}
 GENOME = {"genes": 20_000, "regulators": 1_500, "samples": 60}
 
 
 def write_job(folder: Path, method: str, genes: int, regulators: int, samples: int) -> list[str]:
     """A simulated table and its busiest regulators, as arguments of the command."""
     circuit = random_circuit(genes, seed=1)
-    series, times = (samples // TIMES, TIMES) if method == "kinetic" else (samples, [0, 10, 20])
+    series, times = (samples // TIMES, TIMES) if method == "kinetic" else (samples, [0, 3, 4, 5])
     table = circuit.experiment(series=series, times=times, stimulated=0.1)
     if method != "kinetic":
-        table = table.loc[table["time"] == 10, list(circuit.genes)]
+        table = table.loc[table["time"] == 4, list(circuit.genes)]
     table.to_csv(folder / "table.tsv", sep="\t", index=False, float_format="%.5g")
     targets = circuit.edges["regulator"].value_counts().reindex(list(circuit.genes), fill_value=0)
     (folder / "regulators.txt").write_text("\n".join(targets.nlargest(regulators).index))
@@ -68,28 +68,31 @@ def row(method: str, size: dict[str, int], workers: str, arguments: list[str]) -
     print("|", " | ".join(cells), "|", flush=True)
 
 
-def main(genome: bool) -> None:
-    print(
-        "| Method | Genes | Regulators | Samples | Workers | Time | Memory |\n|---|--:|--:|--:|---|--:|--:|"
-    )
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = Path(scratch)
-        if genome:
-            row("kinetic", GENOME, "2 threads", write_job(folder, "kinetic", **GENOME))
-            return
-        for method in ("kinetic", "bayesnet"):
-            measure(write_job(folder, method, 20, 5, 24))  # compile
-            for size in SIZES:
-                row(method, size, "2 threads", [*write_job(folder, method, **size), "--jobs", "2"])
-            job = write_job(folder, method, **SIZES[1])
-            for threads in (1, 10):
-                row(
-                    method, SIZES[1], f"{threads} thread{'s' * (threads > 1)}", [*job, "--jobs", str(threads)]
-                )
-            for count in (1, 2):
-                with dask_workers(count) as scheduler:
-                    row(method, SIZES[1], f"{count} on Dask", [*job, *scheduler])
+def sizes(folder: Path) -> None:
+    for method in ("kinetic", "bayesnet"):
+        for size in SIZES:
+            row(method, size, "2 threads", [*write_job(folder, method, **size), "--jobs", "2"])
+
+
+def workers(folder: Path) -> None:
+    job = write_job(folder, "kinetic", **WIDE)
+    for threads in (1, 2, 10):
+        row("kinetic", WIDE, f"{threads} thread{'s' * (threads > 1)}", [*job, "--jobs", str(threads)])
+    for count in (1, 2):
+        with dask_workers(count) as scheduler:
+            row("kinetic", WIDE, f"{count} on Dask", [*job, *scheduler])
+
+
+def genome(folder: Path) -> None:
+    row("kinetic", GENOME, "2 threads", [*write_job(folder, "kinetic", **GENOME), "--jobs", "2"])
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:] == ["genome"])
+    print("| Method | Genes | Regulators | Samples | Workers | Time | Memory |")
+    print("|---|--:|--:|--:|---|--:|--:|")
+    with tempfile.TemporaryDirectory() as scratch:
+        for method in ("kinetic", "bayesnet"):
+            measure(write_job(Path(scratch), method, 20, 5, 24))  # compile
+        for part in (sizes, workers, genome):
+            if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+                part(Path(scratch))

@@ -54,7 +54,7 @@ def edge_table(
     """
     cells, edges = _ranked(data, probability)
     chance, positive = np.clip(probability[cells].astype(float), 0, 1), activation[cells].astype(float)
-    return edges.assign(
+    edges = edges.assign(
         probability=chance,
         sign=_signs(positive - 0.5),
         sign_probability=np.clip(np.maximum(positive, 1 - positive), 0.5, 1),
@@ -63,6 +63,7 @@ def edge_table(
         q_value=q_values(chance),
         **{name: matrix[cells] for name, matrix in further.items()},
     )
+    return edges.assign(**{name: _rounded(edges[name].to_numpy()) for name in edges.select_dtypes(float)})
 
 
 def score_table(data: Dataset, score: np.ndarray, sign: np.ndarray | None = None) -> pd.DataFrame:
@@ -94,6 +95,13 @@ def _ranked(data: Dataset, score: np.ndarray) -> tuple[tuple[np.ndarray, np.ndar
     rows, columns = np.divmod(flat, len(data.genes))
     names = {"regulator": data.index[data.regulators[rows]], "target": data.index[columns]}
     return (rows, columns), pd.DataFrame(names)
+
+
+def _rounded(values: np.ndarray) -> np.ndarray:
+    """To seven significant digits. More would be noise, and slower to write."""
+    size = np.log10(np.abs(values), where=values != 0, out=np.zeros_like(values))
+    scale = 10.0 ** np.clip(6 - np.floor(size), 0, 300)
+    return np.round(values * scale) / scale
 
 
 def _signs(direction: np.ndarray) -> np.ndarray:

@@ -31,7 +31,7 @@ class Prior(NamedTuple):
 class Tally(NamedTuple):
     """Sums over sweeps. All but `inclusion` are taken at the recorded sweeps only."""
 
-    inclusion: np.ndarray  # (columns,)
+    inclusion: np.ndarray  # (chains, columns)
     moments: (
         np.ndarray
     )  # (3, columns) probability, times 1, the expected sign and the steady-state coefficient
@@ -335,7 +335,7 @@ def _sweep(
 
     def count(share: float, weight: np.ndarray, left: np.ndarray, fit: float) -> None:
         if share and counted:
-            _add(tally.inclusion, share, weight)
+            _add(tally.inclusion[0], share, weight)
         if share and gain:
             _tally_moments(
                 tally.moments, share, weight, left, ridge, fit / (2 * prior.half_freedom + 1e-6), gain
@@ -380,7 +380,7 @@ def _sweep(
 
 
 @kernel
-def run_chain(
+def _run_chain(
     data: Regression,
     prior: Prior,
     gain: np.ndarray,
@@ -435,3 +435,22 @@ def run_chain(
             for slot in range(size):
                 _copy(tally.inverse[records, slot], model.inverse[slot])
             records += 1
+
+
+@kernel
+def run_chains(
+    data: Regression,
+    prior: Prior,
+    gain: np.ndarray,
+    states: np.ndarray,
+    random: np.ndarray,
+    burn: int,
+    tally: Tally,
+) -> None:
+    """Each chain in turn, with its share of the records. One call holds the GIL less than one for each."""
+    records = len(tally.state) // len(states)
+    for chain in range(len(states)):
+        own = slice(chain * records, (chain + 1) * records)
+        recorded = tally.state[own], tally.coefficient[own], tally.inverse[own], tally.residual[own]
+        part = Tally(tally.inclusion[chain : chain + 1], tally.moments, *recorded)
+        _run_chain(data, prior, gain, states[chain], random[chain], burn, part)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from genewire.kinetic.gibbs import EMPTY, GRID_MOVES, Prior, Tally, run_chain
+from genewire.kinetic.gibbs import EMPTY, GRID_MOVES, Prior, Tally, run_chains
 from genewire.kinetic.regression import Regression
 
 _SWEEP_OVERHEAD = 200  # the fixed cost of a sweep, in columns
@@ -62,11 +62,8 @@ def sample(
     )
     done, burn = 0, _LEAST_BURN + sweeps // 6
     while True:
-        for chain, state in enumerate(states):
-            own = slice(chain * each, (chain + 1) * each)
-            part = Tally(tally.inclusion[chain], tally.moments, *(array[own] for array in tally[2:]))
-            uniform = random.random((burn + sweeps, slots + 2 * GRID_MOVES))
-            run_chain(data, prior, gain, state, uniform, burn, part)
+        uniform = random.random((effort.chains, burn + sweeps, slots + 2 * GRID_MOVES))
+        run_chains(data, prior, gain, states, uniform, burn, tally)
         done += sweeps
         estimates = np.add.reduceat(tally.inclusion, starts, axis=1) / done
         mc_error = estimates.std(axis=0, ddof=1) / np.sqrt(effort.chains)
