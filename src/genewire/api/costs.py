@@ -22,11 +22,11 @@ class Cost:
 
 
 COSTS = {
-    "kinetic": Cost(seconds=3e-6, regulator_power=1, sample_power=1, bytes_per_pair=60),
-    "bayesnet": Cost(seconds=6e-6, regulator_power=1, sample_power=0.5, bytes_per_pair=40),
+    "kinetic": Cost(seconds=6.5e-4, regulator_power=0.35, sample_power=0.4, bytes_per_pair=80),
+    "bayesnet": Cost(seconds=6e-4, regulator_power=0.2, sample_power=0.5, bytes_per_pair=35),
     "ic": Cost(seconds=2e-6, regulator_power=1, sample_power=0.5, bytes_per_pair=30),
-    "chema": Cost(seconds=2e-5, regulator_power=3, sample_power=1, bytes_per_pair=60),
-    "ichema": Cost(seconds=2e-5, regulator_power=3, sample_power=1, bytes_per_pair=60),
+    "chema": Cost(seconds=7e-4, regulator_power=3, sample_power=0, bytes_per_pair=60),
+    "ichema": Cost(seconds=3e-4, regulator_power=3, sample_power=0, bytes_per_pair=60),
     "forest": Cost(seconds=2.8e-2, regulator_power=0.25, sample_power=0.5, bytes_per_pair=20),
     "hbr": Cost(seconds=3e-3, regulator_power=0.4, sample_power=0, bytes_per_pair=130),
     "dbn": Cost(seconds=3e-3, regulator_power=0.4, sample_power=0, bytes_per_pair=130),
