@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from genewire.errors import InputError, some
+from genewire.links import ENDS
 
-PAIR = ["regulator", "target"]
 _BIN_EDGES = np.array([0, 0.1, 0.3, 0.5, 0.7, 0.9, 1])
 
 
@@ -65,7 +65,7 @@ def score_edges(
             f"{some(edges['regulator'].unique(), 3) or 'none'}, and the reference "
             f"{some(reference['regulator'].unique(), 3) or 'none'}. Use the same gene names in both."
         )
-    listed = listed.merge(known.assign(true=True), on=PAIR, how="left")
+    listed = listed.merge(known.assign(true=True), on=ENDS, how="left")
     listed["true"] = listed["true"].notna()
     true = listed["true"].to_numpy()
     candidates = len(sources) * len(sinks) - len(sources & sinks)
@@ -102,13 +102,13 @@ def _best_first(edges: pd.DataFrame) -> pd.DataFrame:
     column = next((name for name in ("probability", "score") if name in edges), None)
     rank_by = edges[column].astype(float).fillna(-np.inf) if column else -np.arange(len(edges), dtype=float)
     edges = edges.assign(rank_by=rank_by).sort_values("rank_by", ascending=False, kind="stable")
-    return edges[edges["regulator"] != edges["target"]].drop_duplicates(PAIR)
+    return edges[edges["regulator"] != edges["target"]].drop_duplicates(ENDS)
 
 
 def _distinct(reference: pd.DataFrame) -> pd.DataFrame:
     """Each pair once, without self-edges. A pair listed with both signs has none."""
     reference = reference.assign(true_sign=_directions(reference))
-    signs = reference[reference["regulator"] != reference["target"]].groupby(PAIR)["true_sign"]
+    signs = reference[reference["regulator"] != reference["target"]].groupby(ENDS)["true_sign"]
     return np.sign(signs.min() + signs.max()).reset_index()
 
 

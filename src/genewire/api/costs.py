@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from genewire.dataset import Dataset
+from genewire.result import MOST_EDGES
 
 START_SECONDS = 1.5
 START_BYTES = 250e6
 BYTES_PER_VALUE = 40
 BYTES_PER_EDGE_ROW = 200
-MOST_EDGE_ROWS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -48,4 +48,4 @@ def estimate(method: str, data: Dataset) -> tuple[float, float]:
     seconds = cost.seconds * targets * regulators**cost.regulator_power * samples**cost.sample_power
     pairs = targets * regulators
     memory = BYTES_PER_VALUE * data.values.size + cost.bytes_per_pair * pairs
-    return START_SECONDS + seconds, START_BYTES + memory + BYTES_PER_EDGE_ROW * min(pairs, MOST_EDGE_ROWS)
+    return START_SECONDS + seconds, START_BYTES + memory + BYTES_PER_EDGE_ROW * min(pairs, MOST_EDGES)

@@ -37,7 +37,7 @@ class Matched:
         return Regression((gradient - gradient.mean()) / gradient.std(), self.levels[rows, target], levels)
 
 
-def without_constants(data: Dataset) -> Dataset:
+def usable(data: Dataset) -> Dataset:
     if data.levels:
         raise InputError(
             f"CheMA needs concentrations, but these genes have discrete levels: {some(data.levels)}."

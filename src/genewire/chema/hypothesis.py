@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from genewire.chema.estimators import check_size, checked_draws, estimate
-from genewire.chema.gradients import FEWEST_GRADIENTS, Gradient, match, without_constants
+from genewire.chema.gradients import FEWEST_GRADIENTS, Gradient, match, usable
 from genewire.chema.model import Prior, Regression
 from genewire.chema.sampling import run_chain
 from genewire.dataset import Dataset
@@ -38,7 +38,7 @@ class Gene:
         cls, data: Dataset, target: str, *, gradient: Gradient = "gp", prior: Prior | None = None
     ) -> Self:
         """Scaled as `infer` does it, so the evidences are those of regulator_sets.tsv."""
-        data = without_constants(data)
+        data = usable(data)
         if target not in data.index[data.targets]:
             raise InputError(f"'{target}' is none of the varying targets: {some(data.index[data.targets])}.")
         matched, gene = match(data, gradient), data.genes.index(target)

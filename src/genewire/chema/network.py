@@ -10,7 +10,7 @@ import pandas as pd
 
 from genewire.chema.averaging import Average
 from genewire.chema.estimators import check_size, checked_draws, estimate
-from genewire.chema.gradients import FEWEST_GRADIENTS, Gradient, Matched, match, without_constants
+from genewire.chema.gradients import FEWEST_GRADIENTS, Gradient, Matched, match, usable
 from genewire.chema.model import MODERATE_NOISE, Prior, Regression
 from genewire.chema.regulator_sets import Candidates
 from genewire.dataset import Dataset
@@ -93,7 +93,7 @@ def _infer(
 ) -> Result:
     draws = checked_draws(evidence, draws)
     check_size(prior, fan_in)
-    data = without_constants(data)
+    data = usable(data)
     models = _count_models(data, fan_in, MOST_MODELS if evidence == "fast" else MOST_CHAINS)
     matched = match(data, gradient)
     warnings = []

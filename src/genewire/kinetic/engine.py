@@ -59,7 +59,7 @@ def infer(data: Dataset, runner: Runner, seed: int) -> Result:
     if not len(design.gram) and regulators > SHORTLIST:
         promise = np.where(np.isinf(known), last.log_odds, beliefs.log_odds + log_factor)[:, :regulators]
         last, found["probability"][:, :regulators] = replace(last, promise=promise), expit(promise)
-    del log_factor, expected_sign
+    del log_factor, expected_sign  # each as large as the network, and the last round needs the memory
     found = _run(runner, problem, last, fallback=found)
     found["sign"][signed] = (found["sign"][signed] + bias) / (1 + bias * found["sign"][signed])
     found["probability"][required], found["mc_error"][required] = 1, 0

@@ -8,10 +8,10 @@ from genewire.kinetic import constants
 from genewire.kinetic.design import Design
 from genewire.kinetic.learning import Beliefs
 from genewire.kinetic.levels import Levels
+from genewire.kinetic.units import FINAL
 from genewire.result import Result, edge_table, gene_table
 from genewire.running import Arrays
 
-AGREEMENT = 0.05  # the Monte Carlo error above which chains are said to disagree
 _THIN_ROWS = 12
 _SHARED_NOISE = 2.0
 _FITTED_DRAWS = 12
@@ -55,7 +55,7 @@ def assemble(data: Dataset, design: Design, beliefs: Beliefs, found: Arrays) -> 
         fit=_explained(data, fit),
         decay_rate=by_gene(decay.mean(axis=1, dtype=float) / design.unit, np.nan),
     )
-    unsettled = data.index[mc_error.max(axis=0) > AGREEMENT].tolist()
+    unsettled = data.index[mc_error.max(axis=0) > FINAL.tolerance].tolist()
     diagnostics = {
         "time_unit": design.unit,
         "rows": len(design.rows.end),
@@ -140,6 +140,6 @@ def _warnings(data: Dataset, design: Design, beliefs: Beliefs, unsettled: list[s
     if unsettled:
         warnings.append(
             f"The independent chains did not agree on the regulators of {some(unsettled)}. "
-            f"Their probabilities may be off by more than {AGREEMENT}: see the column mc_error."
+            f"Their probabilities may be off by more than {FINAL.tolerance}: see the column mc_error."
         )
     return tuple(warnings)
