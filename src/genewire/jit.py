@@ -5,6 +5,7 @@ file. A read-only array compiles a second specialisation: hand kernels writable,
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 import numba
@@ -43,12 +44,23 @@ class _Compilations(event.Listener):
 event.register("numba:compile", _Compilations())
 
 
+def _on_one_stack(call: Callable[[Any], Any], signature: Any) -> Any:
+    """CPython keeps frames in chunks of 16 kB, and maps and unmaps one whenever calls pass a chunk's end. The
+    compiler's recursion does so 100,000 times. This frame is made so large that its chunk holds them all."""
+    return call(signature)
+
+
+_on_one_stack.__code__ = _on_one_stack.__code__.replace(co_stacksize=1 << 16)
+
+
 def kernel(function: Function, **options: Any) -> Function:
     """Compile on first call, without the GIL, and keep the code on disk where a folder is writable."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
+        compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
     except RuntimeError:  # numba found no folder to cache in
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+        compiled = numba.njit(**_OPTIONS, **options)(function)
+    compiled.compile = partial(_on_one_stack, compiled.compile)
+    return cast(Function, compiled)
 
 
 def inner_kernel(function: Function) -> Function:
@@ -107,15 +119,17 @@ def _referred(_: Any, record: Any) -> Any:
 by_reference: Any = intrinsic(_referred)
 
 
-def _kept_small(_: Any) -> Any:
-    """For a kernel of short loops: it is neither unrolled, nor copied to each place that calls it."""
+def _marker(*attributes: str) -> Any:
+    """A call that gives its kernel these attributes of LLVM."""
 
     def mark(context: Any, builder: Any, *_: Any) -> Any:
-        builder.function.attributes.add("noinline")
-        builder.function.attributes.add("optsize")
+        for attribute in attributes:
+            builder.function.attributes.add(attribute)
         return context.get_dummy_value()
 
-    return numba.none(), mark
+    return intrinsic(lambda _: (numba.none(), mark))
 
 
-keep_small: Any = intrinsic(_kept_small)
+# Both shorten the compile, most of which goes on copies of loops.
+keep_apart: Any = _marker("noinline")  # a kernel of long loops is not copied to each place that calls it
+keep_small: Any = _marker("noinline", "optsize")  # one of short loops is not unrolled either

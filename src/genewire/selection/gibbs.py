@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genewire.jit import inner_kernel, leaf_kernel
+from genewire.jit import by_reference, inner_kernel, keep_apart, keep_small, leaf_kernel
 from genewire.selection.regression import Regressions
 
 EMPTY = -1
@@ -109,20 +109,28 @@ def _uniform(random: np.ndarray) -> float:
 
 
 @leaf_kernel
+def _below(random: np.ndarray, bound: int) -> np.int64:
+    return np.int64((1 - _uniform(random)) * bound)
+
+
+@leaf_kernel
 def _copy(target: np.ndarray, values: np.ndarray) -> None:
     """Assigning to a slice takes seconds to compile."""
+    keep_apart()
     for column in range(len(target)):
         target[column] = values[column]
 
 
 @leaf_kernel
 def _add(total: np.ndarray, factor: float, values: np.ndarray) -> None:
+    keep_apart()
     for column in range(len(total)):
         total[column] += _single(factor) * values[column]
 
 
 @leaf_kernel
 def _dot(one: np.ndarray, other: np.ndarray) -> float:
+    keep_apart()
     total = _single(0)
     for row in range(len(one)):
         total += one[row] * other[row]
@@ -132,6 +140,7 @@ def _dot(one: np.ndarray, other: np.ndarray) -> float:
 @leaf_kernel
 def _cross(products: np.ndarray, columns: np.ndarray, listed: np.ndarray, vector: np.ndarray) -> None:
     """Of a vector with the listed columns, four to a pass over it."""
+    keep_apart()
     last = len(listed) - 1
     for first in range(0, len(listed), 4):
         i, j, k = min(first + 1, last), min(first + 2, last), min(first + 3, last)
@@ -147,6 +156,7 @@ def _cross(products: np.ndarray, columns: np.ndarray, listed: np.ndarray, vector
 
 @leaf_kernel
 def _project(vector: np.ndarray, column: np.ndarray, nuisance: np.ndarray) -> None:
+    keep_small()
     _copy(vector, column)
     for one in range(len(nuisance)):
         _add(vector, -_dot(nuisance[one], column), nuisance[one])
@@ -157,6 +167,7 @@ def _log_density(
     data: Regressions, prior: SpikeAndSlab, work: Work, target: int, point: int, slab: int, used: int
 ) -> tuple[float, float]:
     """Of the first active columns at one point, and their residual sum of squares. Fills `work.factor`."""
+    keep_small()
     columns, listed, factor, ridge = data.columns[point], prior.listed[target], work.factor, prior.ridge[slab]
     nuisance = data.nuisance[point, data.own[target, 0] : data.own[target, 1]]
     determinant, total = 1.0, data.total[target, point]
@@ -182,6 +193,7 @@ def _log_density(
 @leaf_kernel
 def _fetch(data: Regressions, listed: np.ndarray, work: Work, target: int, point: int, column: int) -> int:
     """The line of the cache that holds one column's cross-products. EMPTY fetches only the point's start."""
+    keep_small()
     columns, nuisance = data.columns[point], data.nuisance[point, data.own[target, 0] : data.own[target, 1]]
     if not work.has_start[point]:
         work.has_start[point], norms = True, work.start[point, 0]
@@ -225,6 +237,7 @@ def _try_step(
 @leaf_kernel
 def _take_step(work: Work, slot: int, pivot: float, step: float) -> float:
     """Returns the change of the residual sum of squares."""
+    keep_small()
     inverse, direction = work.inverse, work.direction
     for i in range(len(direction)):
         if direction[i]:
@@ -244,6 +257,7 @@ def _take_step(work: Work, slot: int, pivot: float, step: float) -> float:
 def _enter(work: Work, slot: int, column: int, line: int, ridge: float) -> float:
     """Put in `column`, whose cross-products are in a `line` of the cache. Returns the change of the
     residual."""
+    keep_small()
     products, inverse, direction = work.products, work.inverse, work.direction
     _copy(products[slot], work.cache[line])
     for i in range(len(direction)):
@@ -268,6 +282,7 @@ def _weigh(
     half_freedom: float,
 ) -> tuple[float, float]:
     """Weights in proportion to each column's odds of entering. Returns their sum, and that of odds 1."""
+    keep_apart()
     norms, overlaps, largest = left[0], left[1], np.int32(0)
     for column in range(len(weight)):
         norm = max(norms[column], _single(0)) + _single(ridge)
@@ -295,6 +310,7 @@ def _count(
     gain: float,
 ) -> None:
     """A `gain` of zero skips the moments."""
+    keep_apart()
     _add(inclusion, share, weight)
     norms, overlaps, mass, sign, size = left[0], left[1], moments[0], moments[1], moments[2]
     for column in range(len(weight) if gain else 0):
@@ -310,6 +326,7 @@ def _count(
 @leaf_kernel
 def _choose(weight: np.ndarray, rest: float, likely: int) -> int:
     """The column at which the running sum of weights, starting with that of `likely`, passes `rest`."""
+    keep_small()
     if likely != EMPTY:
         if rest < weight[likely]:
             return likely
@@ -324,6 +341,7 @@ def _choose(weight: np.ndarray, rest: float, likely: int) -> int:
 @leaf_kernel
 def _offer(log_odds: np.ndarray, usual: np.ndarray, first: int, stop: int, offered: bool) -> None:
     """Offer or withhold all columns of a cause: it acts in one way at a time."""
+    keep_small()
     for column in range(first, stop):
         log_odds[column] = usual[column] if offered else _single(EXCLUDED)
 
@@ -341,6 +359,7 @@ def _sweep(
     gain: float,
 ) -> float:
     """Draw each slot again, and return the new residual. A negative one says that the model must be built."""
+    keep_small()
     state, inclusion, first = work.states[chain], work.inclusion[chain], prior.first_column
     point, ridge, slots, listed = state[0], prior.ridge[state[1]], state[2:], prior.listed[target]
     usual, half_freedom = prior.log_odds[target], prior.half_freedom[target]
@@ -415,6 +434,7 @@ def _sweep(
 
 @leaf_kernel
 def _gather(active: np.ndarray, slots: np.ndarray) -> int:
+    keep_small()
     used = 0
     for slot in range(len(slots)):
         active[slot] = EMPTY
@@ -428,6 +448,7 @@ def _pool(
     probability: np.ndarray, mc_error: np.ndarray, inclusion: np.ndarray, first: np.ndarray, sweeps: int
 ) -> None:
     """Each cause's mean over the chains, and its standard error."""
+    keep_small()
     chains = len(inclusion)
     for cause in range(len(probability)):
         mean = square = 0.0
@@ -442,19 +463,21 @@ def _pool(
 
 @inner_kernel
 def run_chains(
-    data: Regressions,
-    prior: SpikeAndSlab,
+    regressions: Regressions,
+    priors: SpikeAndSlab,
     effort: Effort,
     gain: np.ndarray,
     watched: int,
     noise: np.ndarray,
-    work: Work,
+    room: Work,
     tally: Tally,
 ) -> None:
     """Sample each target until the chains agree on the first `watched` causes.
 
     `noise` (targets, records, slots) scatters the recorded coefficients, in units of the residual's root.
     """
+    keep_small()
+    data, prior, work = by_reference(regressions), by_reference(priors), by_reference(room)
     _, points, slabs = prior.log_weight.shape
     for target in range(len(prior.listed)):
         for point in range(points):
@@ -474,8 +497,8 @@ def run_chains(
                     # Metropolis moves, one of the slab and the rest of the grid point; more for a new chain.
                     used, present, fresh = _gather(work.active, state[2:]), -np.inf, state[0] == EMPTY
                     for move in range(-1, 0 if fresh or sweep % effort.stay else _GRID_MOVES * effort.stay):
-                        point = int((1 - _uniform(work.random)) * points) if move > 0 or fresh else state[0]
-                        slab = int((1 - _uniform(work.random)) * slabs) if move == 0 or fresh else state[1]
+                        point = _below(work.random, points) if move > 0 or fresh else state[0]
+                        slab = _below(work.random, slabs) if move == 0 or fresh else state[1]
                         density, _ = _log_density(data, prior, work, target, point, slab, used)
                         if np.log(_uniform(work.random)) <= density - present:
                             if point != state[0] or slab != state[1] or sweep % _REBUILD == 0:
