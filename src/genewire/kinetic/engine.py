@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import expit
 
 from genewire.dataset import Dataset
 from genewire.edges import weigh_sign
@@ -31,7 +30,7 @@ from genewire.selection.rounds import run_round
 def infer(data: Dataset, runner: Runner, seed: int, options: Options) -> Result:
     """A kinetic equation for each gene, averaged over sets of regulators."""
     data = label_replicates(data)
-    return with_rates(summarise(data, _findings(data, runner, seed)), runner, seed)
+    return with_rates(summarise(data, _findings(data, runner, seed), runner), runner, seed)
 
 
 def _findings(data: Dataset, runner: Runner, seed: int) -> Findings:
@@ -40,18 +39,19 @@ def _findings(data: Dataset, runner: Runner, seed: int) -> Findings:
     round_, worth, positive, effect = _learnt(Hyperprior.initial(problem, known), measured, runner, seed)
     final = run_round(runner, SAMPLING, final_block, (problem, round_), range(problem.targets), Final)
 
-    # A regulator that is not on a shortlist keeps what the last look at it found.
-    probability, mc_error = expit(round_.log_odds + round_.log_factor), np.zeros(effect.shape, np.float32)
-    summary = probability, mc_error, positive, effect
-    for matrix, sampled in zip(summary, final.summary.transpose(1, 0, 2), strict=True):
-        np.put_along_axis(matrix, final.listed, sampled, axis=1)
     evidence = None
     if len(known.hinted[0]) or known.most_required:
-        evidence = log_bayes_factors(probability, round_.log_odds)
+        evidence = np.empty_like(effect)
+        for block in round_.odds.blocks(range(problem.targets)):
+            evidence[block] = log_bayes_factors(final.probability[block], round_.odds.of(block)[0])
         evidence[known.required] = np.nan
+    probability, mc_error = final.probability, np.zeros(effect.shape, np.float32)
+    summary = probability, mc_error, positive, effect
+    for matrix, sampled in zip(summary[1:], final.summary.transpose(1, 0, 2), strict=True):
+        np.put_along_axis(matrix, final.listed, sampled, axis=1)
     edges, plain = problem.predictors.places[Kind.REGULATOR].causes, is_plain(data, measured.rows)
-    probability[:, edges] /= 1 + plain[:, None]
-    mc_error[:, edges] /= 1 + plain[:, None]
+    for matrix in (probability, mc_error):
+        matrix[plain > 0, edges] /= 1 + plain[plain > 0, None]
     positive[known.signed], _ = weigh_sign(positive[known.signed], known.activation)
     probability[known.required], mc_error[known.required] = 1, 0
     return Findings(problem, measured.interval, baseline, worth, final, summary, evidence)
@@ -91,10 +91,10 @@ def _learnt(
         if pilot is not None:
             hyperprior = replace(hyperprior, factors=place_factors(problem, measured, some, pilot))
         look = pilot = run_round(runner, name, pilot_block, (problem, hyperprior.round(name)), some, Pilot)
-        hyperprior = hyperprior.after_pilot(some, pilot)
+        hyperprior = hyperprior.after_pilot(some, pilot, runner)
     if some != everyone:
         look = run_round(
             runner, SCREENING, screen_block, (problem, hyperprior.round(SCREENING)), everyone, Screen
         )
-        hyperprior = hyperprior.after(everyone, look)
+        hyperprior = hyperprior.after(everyone, look, runner)
     return hyperprior.round(SAMPLING, seed), hyperprior.worth, look.positive, look.effect

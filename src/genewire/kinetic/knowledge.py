@@ -1,6 +1,6 @@
 """What the user's prior says of edges, as cells of a (targets, regulators) matrix."""
 
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from genewire.dataset import Dataset
 from genewire.edges import activation_prior
 from genewire.kinetic import constants
 
-Cells = tuple[np.ndarray, ...]
+Cells = tuple[np.ndarray, ...]  # in the order of the targets
 
 
 class Knowledge(NamedTuple):
@@ -22,14 +22,18 @@ class Knowledge(NamedTuple):
     @classmethod
     def of(cls, data: Dataset) -> Self:
         regulator, gene, prior = data.prior_cells()
-        log_odds, sign = prior["log_odds"].to_numpy(float), prior["sign"].to_numpy(float)
+        order, allowed = np.argsort(gene, kind="stable"), data.allowed()
+        regulator, gene = regulator[order], gene[order]
+        log_odds, sign = (prior[name].to_numpy(float)[order] for name in ("log_odds", "sign"))
         target, is_hint = np.searchsorted(data.targets, gene), np.isfinite(log_odds) & (log_odds > 0)
 
         def cells(chosen: np.ndarray) -> Cells:
             return target[chosen], regulator[chosen]
 
+        source, barred = np.divmod(np.flatnonzero(~allowed & ~data.is_input), len(data.genes))
+        order = np.argsort(barred, kind="stable")
         return cls(
-            excluded=np.nonzero(~data.allowed().T[data.targets]),
+            excluded=(np.searchsorted(data.targets, barred[order]), source[order]),
             required=cells(log_odds == np.inf),
             hinted=cells(is_hint),
             weight=log_odds[is_hint] / constants.HINT_SHIFT,
@@ -43,12 +47,13 @@ class Knowledge(NamedTuple):
         return int(np.bincount(self.required[0]).max(initial=0))
 
     def of_targets(self, some: range) -> Self:
-        """The hints and signs of some targets, numbered among those."""
+        """Numbered among those."""
 
-        def among(cells: Cells, values: np.ndarray) -> tuple[Cells, np.ndarray]:
-            kept = np.isin(cells[0], some)
-            return (np.searchsorted(some, cells[0][kept]), cells[1][kept]), values[kept]
+        def among(cells: Cells, *values: np.ndarray) -> tuple[Any, ...]:
+            start, stop = np.searchsorted(cells[0], [some.start, some.stop])
+            place, offset = np.divmod(cells[0][start:stop] - some.start, some.step)
+            kept = start + np.flatnonzero(offset == 0)
+            return (place[offset == 0], cells[1][kept]), *(one[kept] for one in values)
 
-        hinted, weight = among(self.hinted, self.weight)
-        signed, activation = among(self.signed, self.activation)
-        return self._replace(hinted=hinted, weight=weight, signed=signed, activation=activation)
+        parts = (self.excluded,), (self.required,), (self.hinted, self.weight), (self.signed, self.activation)
+        return self._make(field for part in parts for field in among(*part))

@@ -8,7 +8,7 @@ import numpy as np
 from genewire.kinetic import constants
 from genewire.kinetic.causes import Block, Kind
 from genewire.kinetic.noise import Whitener
-from genewire.selection.regression import padded
+from genewire.selection.regression import zero_vectors
 
 
 class Place(NamedTuple):
@@ -26,6 +26,7 @@ class Predictors:
     columns: np.ndarray  # (grid, columns, padded rows), whitened
     norm: np.ndarray  # (grid, columns)
     action: np.ndarray  # (rows, columns) each row's mean action, neither scaled nor whitened
+    mean_action: np.ndarray  # (grid, columns) over the rows, each by how far it renews the target
     scale: np.ndarray  # (columns,) by which an action was multiplied
     span: np.ndarray  # (columns,) the scaled action's rise that an effect is stated for
 
@@ -37,12 +38,17 @@ class Predictors:
             places[block.kind] = Place(slice(causes, causes + len(columns)), columns, block.usual_rate)
             causes, width = causes + len(columns), width + columns.size
         points, rows = whitener.carry.shape[:2]
-        stored = np.zeros((points, width, padded(np.zeros(rows)).size), np.float32)
-        norm, action = np.empty((points, width), np.float32), np.empty((rows, width), np.float32)
-        predictors = cls(whitener, places, stored, norm, action, *np.empty((2, width), np.float32))
+        stored = zero_vectors(points, width, rows)
+        (norm, mean), action = np.empty((2, points, width), np.float32), np.empty((rows, width), np.float32)
+        predictors = cls(whitener, places, stored, norm, action, mean, *np.empty((2, width), np.float32))
         for block in blocks:
             predictors.fill(block)
         return predictors
+
+    @property
+    def named(self) -> int:
+        """The columns of regulators and named stimuli, which come first."""
+        return sum(self.places[kind].columns.size for kind in (Kind.REGULATOR, Kind.STIMULUS))
 
     def fill(self, block: Block) -> None:
         """Put a block in the place of its kind. That is done in place, and so only between rounds."""
@@ -50,6 +56,8 @@ class Predictors:
             return
         own, rows, noises = slice(columns[0, 0], columns[-1, -1] + 1), len(self.action), len(constants.NOISES)
         self.action[:, own] = block.action.mean(axis=1).reshape(rows, -1)
+        renewed = 1 - self.whitener.carry[..., 0]
+        self.mean_action[:, own] = renewed / renewed.sum(axis=1, keepdims=True) @ self.action[:, own]
         self.scale[own], self.span[own] = block.scale.ravel(), (block.rise * block.scale).ravel()
         for point, stored in enumerate(self.columns[:, own]):
             if point % noises == 0:

@@ -1,8 +1,10 @@
 """The last round as a `Result`: tables, stored draws, diagnostics and warnings."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from genewire.dataset import Dataset
 from genewire.edges import Directed
@@ -15,10 +17,10 @@ from genewire.kinetic.problem import Problem
 from genewire.kinetic.units import Final
 from genewire.kinetic.worth import Worth
 from genewire.result import Result, explained, gene_table
+from genewire.running import Runner
 
 _THIN_ROWS = 12
 _SHARED_NOISE = 2.0
-_FITTED_DRAWS = 12
 
 
 class Findings(NamedTuple):
@@ -31,17 +33,24 @@ class Findings(NamedTuple):
     evidence: np.ndarray | None  # (targets, causes) log Bayes factors, where the user gave a prior
 
 
-def summarise(data: Dataset, findings: Findings) -> Result:
+def summarise(data: Dataset, findings: Findings, runner: Runner) -> Result:
     problem, interval, _, worth, final, summary, evidence = findings
     edges = problem.predictors.places[Kind.REGULATOR].causes
     probability, mc_error, positive, effect = (_by_gene(data, matrix[:, edges]).T for matrix in summary)
     evidence = None if evidence is None else _by_gene(data, evidence[:, edges]).T
-    draws = _draws(data, findings)
-    unsettled = data.index[mc_error.max(axis=0) > constants.UNSETTLED].tolist()
+
+    def of_genes() -> tuple[Draws, pd.DataFrame, np.ndarray]:
+        draws = _draws(data, findings)
+        return draws, gene_table(data, probability, fit=explained(data, draws.fit)), mc_error.max(axis=0)
+
+    table, (draws, genes, largest_error) = runner.side_by_side(
+        [partial(Directed.of, data, probability, positive, effect, mc_error, evidence), of_genes]
+    )
+    unsettled = data.index[largest_error > constants.UNSETTLED].tolist()
     return Result(
         data,
-        Directed.of(data, probability, positive, effect, mc_error, evidence),
-        gene_table(data, probability, fit=explained(data, draws.fit)),
+        table,
+        genes,
         draws=draws._asdict(),
         diagnostics={
             "interval": interval,
@@ -49,7 +58,7 @@ def summarise(data: Dataset, findings: Findings) -> Result:
             "likelihood_power": worth.power,
             "residual_inflation": worth.inflation,
             "mean_sweeps_per_chain": float(final.sweeps.mean()),
-            "largest_mc_error": float(mc_error.max()),
+            "largest_mc_error": float(largest_error.max()),
             "chains_agree": not unsettled,
         },
         warnings=_warnings(data, problem, worth, unsettled),
@@ -68,15 +77,13 @@ def _by_gene(data: Dataset, array: np.ndarray, blank: float = 0) -> np.ndarray:
 def _draws(data: Dataset, findings: Findings) -> Draws:
     problem, interval, baseline, _, final, summary, _ = findings
     rows, predictors = problem.rows, problem.predictors
-    decay, used = (
-        predictors.whitener.grid.decay[final.point].astype(np.float32),
-        slice((final.column >= 0).any(axis=(0, 1)).sum() or 1),
+    used = slice((final.column >= 0).any(axis=(0, 1)).sum() or 1)
+    column, weight, roots = (
+        final.column[..., used],
+        final.weight[..., used],
+        _by_gene(data, final.roots, np.nan),
     )
-    column, weight = final.column[..., used], final.weight[..., used]
-    basal = _basal(problem, final.point, column, weight)
-    roots = _by_gene(data, _fitted_roots(problem, column, weight, basal, decay), np.nan)
-    named = sum(predictors.places[kind].columns.size for kind in (Kind.REGULATOR, Kind.STIMULUS))
-    lasting = column < named
+    decay, lasting = predictors.whitener.grid.decay[final.point].astype(np.float32), column < predictors.named
     shape = len(data.regulators), len(constants.TIMINGS), len(constants.SHAPES)
     regulator, timing, curve = np.indices(shape).reshape(3, -1)
     lags = [lag + 0.5 * held for lag, held in constants.TIMINGS]  # holding delays by half an interval
@@ -84,7 +91,7 @@ def _draws(data: Dataset, findings: Findings) -> Draws:
     return Draws(
         term=_by_gene(data, np.where(lasting, column, -1), -1),
         weight=_by_gene(data, lasting * weight),
-        basal=_by_gene(data, basal),
+        basal=_by_gene(data, final.basal),
         decay=_by_gene(data, decay / np.float32(interval)),
         root=np.array(constants.ROOT),
         interval=np.array(interval),
@@ -95,43 +102,9 @@ def _draws(data: Dataset, findings: Findings) -> Draws:
         stimuli=stimulus_names(rows),
         stimulus_probability=_by_gene(data, summary[0][:, predictors.places[Kind.STIMULUS].causes].copy()),
         fit=fit.astype(np.float32),
-        drive=_by_gene(data, _mean_push(predictors.action[:, named:], column - named, weight)).T,
+        drive=_by_gene(data, final.drive).T,
         baseline=(baseline ** (1 / constants.ROOT)).astype(np.float32),
     )
-
-
-def _mean_push(action: np.ndarray, column: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """(targets, rows): what the terms whose `column` is in `action` (rows, columns) add to the goal."""
-    means, used = np.zeros((len(column), action.shape[1]), np.float32), np.nonzero(column >= 0)
-    np.add.at(means, (used[0], column[used]), weight[used] / column.shape[1])
-    return means @ action.T
-
-
-def _basal(problem: Problem, point: np.ndarray, column: np.ndarray, weight: np.ndarray) -> np.ndarray:
-    """(targets, draws): the mean goal that the data asks for, less what the terms give on average."""
-    rows, whitener = problem.rows, problem.predictors.whitener
-    carry, seen = whitener.carry[..., 0], ~np.isnan(problem.roots[rows.start] + problem.roots[rows.end])
-    start, end = (np.where(seen, problem.roots[points], 0) for points in (rows.start, rows.end))
-    goal = (end.sum(axis=0) - carry @ start) / np.maximum((1 - carry) @ seen, 1e-9)
-    usual = (1 - carry) @ problem.predictors.action / (1 - carry).sum(axis=1, keepdims=True)
-    terms = (weight * usual.astype(np.float32)[point[..., None], column]).sum(axis=2)
-    return np.take_along_axis(goal.T.astype(np.float32), point, 1) - terms
-
-
-def _fitted_roots(
-    problem: Problem, column: np.ndarray, weight: np.ndarray, basal: np.ndarray, decay: np.ndarray
-) -> np.ndarray:
-    """(targets, points): each series run on from its first value, driven by the measured regulators."""
-    rows, draws = problem.rows, slice(None, None, max(1, basal.shape[1] // _FITTED_DRAWS))
-    column, weight, basal, decay = column[:, draws], weight[:, draws], basal[:, draws], decay[:, draws]
-    fitted, root = problem.roots.T.copy(), np.zeros_like(basal)
-    for row, (start, end) in enumerate(zip(rows.start, rows.end, strict=True)):
-        goal = basal + (weight * problem.predictors.action[row, column]).sum(axis=2)
-        if not rows.step[row]:
-            root = np.where(np.isnan(first := problem.roots[start, :, None]), goal, first)
-        root = goal + (root - goal) * np.exp(-decay * rows.duration[row])
-        fitted[:, end] = root.mean(axis=1)
-    return fitted
 
 
 def _warnings(data: Dataset, problem: Problem, worth: Worth, unsettled: list[str]) -> tuple[str, ...]:

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-from scipy.special import log_softmax
+from scipy.special import expit, log_softmax
 
 from genewire.kinetic import constants
 from genewire.kinetic.causes import Kind
+from genewire.kinetic.fit import Fit
+from genewire.kinetic.odds import Odds
 from genewire.kinetic.problem import Problem
 from genewire.kinetic.targets import Targets
 from genewire.seeds import stream
@@ -24,13 +26,12 @@ Setting = TypeVar("Setting")
 @dataclass(frozen=True)
 class Round:
     name: str
-    log_odds: np.ndarray  # (targets, causes) between EXCLUDED and REQUIRED
+    odds: Odds
     log_share: dict[Kind, np.ndarray]  # of a way in its cause's odds; broadcasts to (targets, causes, ways)
     screened: np.ndarray  # the ways of a regulator that a first look tries,
     common: np.ndarray  # and those that the last round does
     log_weight: np.ndarray  # (grid, slabs)
     power: float
-    log_factor: np.ndarray  # (targets, causes) Bayes factors so far, to draw shortlists by
     seed: int
 
 
@@ -64,12 +65,16 @@ class Pilot(NamedTuple):
 class Final(NamedTuple):
     """The posterior. The first axis is that of the targets."""
 
+    probability: np.ndarray  # (causes,) one that was not sampled keeps what the last look at it found
     listed: np.ndarray  # the causes that were sampled
-    summary: np.ndarray  # (4, listed)
+    summary: np.ndarray  # (3, listed) the rest of `Posterior`'s
     point: np.ndarray  # (draws,)
     column: np.ndarray  # (draws, slots)
     weight: np.ndarray  # (draws, slots) what a full action adds to the root
     sweeps: np.ndarray
+    basal: np.ndarray  # as in `Fit`
+    roots: np.ndarray
+    drive: np.ndarray
 
 
 def screen_block(shared: tuple[Problem, Round], block: range) -> Screen:
@@ -79,11 +84,8 @@ def screen_block(shared: tuple[Problem, Round], block: range) -> Screen:
 
 def pilot_block(shared: tuple[Problem, Round], block: range) -> Pilot:
     (problem, round_), sampler = shared, _Sampler(*shared, block)
-    places, log_factor, effort = (
-        problem.predictors.places,
-        round_.log_factor[block],
-        _by_size(problem, constants.LEARNING),
-    )
+    places, effort = problem.predictors.places, _by_size(problem, constants.LEARNING)
+    log_factor = sampler.log_factor
     regulators, summary = (
         places[Kind.REGULATOR].columns,
         np.zeros((len(block), 4, log_factor.shape[1]), np.float32),
@@ -122,17 +124,14 @@ def pilot_block(shared: tuple[Problem, Round], block: range) -> Pilot:
 
 def final_block(shared: tuple[Problem, Round], block: range) -> Final:
     (problem, round_), sampler = shared, _Sampler(*shared, block)
-    shortlist = sampler.shortlist(round_.log_factor[block], _by_size(problem, constants.FINAL_SHORTLIST))
+    shortlist = sampler.shortlist(sampler.log_factor, _by_size(problem, constants.FINAL_SHORTLIST))
     effort, random = _by_size(problem, constants.FINAL), stream(round_.seed, block.start)
     posterior, listed = sampler.sample(shortlist, round_.common, effort, random, scatter=True)
-    return Final(
-        listed,
-        posterior.summary,
-        posterior.point,
-        posterior.column,
-        sampler.weights(posterior),
-        posterior.sweeps,
-    )
+    probability, weight = expit(sampler.log_odds + sampler.log_factor), sampler.weights(posterior)
+    np.put_along_axis(probability, listed, posterior.summary[:, 0], axis=1)
+    draws = posterior.point, posterior.column, weight
+    fit = Fit.of(problem.predictors, problem.roots[:, block], *draws)
+    return Final(probability, listed, posterior.summary[:, 1:], *draws, posterior.sweeps, *fit)
 
 
 def _by_size(problem: Problem, by_targets: dict[float, Setting]) -> Setting:
@@ -141,27 +140,22 @@ def _by_size(problem: Problem, by_targets: dict[float, Setting]) -> Setting:
 
 class _Sampler:
     def __init__(self, problem: Problem, round_: Round, block: range) -> None:
-        self.problem, self.round, self.block, self.targets = (
-            problem,
-            round_,
-            block,
-            Targets.of(problem, block),
-        )
+        self.problem, self.round, self.block = problem, round_, block
+        self.targets, (self.log_odds, self.log_factor) = Targets.of(problem, block), round_.odds.of(block)
 
     def screen(self) -> np.ndarray:
         everyone = Shortlist.whole(len(self.block), len(self.problem.threshold))
         random = stream(0, "screen", self.round.name, self.block.start)
-        return self.sample(everyone, self.round.screened, _by_size(self.problem, constants.SCREEN), random)[
-            0
-        ].summary
+        effort = _by_size(self.problem, constants.SCREEN)
+        return self.sample(everyone, self.round.screened, effort, random)[0].summary
 
     def look(self, summary: np.ndarray) -> Screen:
         probability, _, positive, effect = summary.transpose(1, 0, 2)
-        return Screen(log_bayes_factors(probability, self.round.log_odds[self.block]), positive, effect)
+        return Screen(log_bayes_factors(probability, self.log_odds), positive, effect)
 
     def shortlist(self, log_factor: np.ndarray, length: int) -> Shortlist:
         regulators = self.problem.predictors.places[Kind.REGULATOR].causes
-        log_odds = (self.round.log_odds[self.block] + log_factor)[:, regulators]
+        log_odds = (self.log_odds + log_factor)[:, regulators]
         length += self.problem.required
         return Shortlist.drawn(log_odds, length, stream(0, "shortlist", self.round.name, self.block.start))
 
@@ -193,9 +187,8 @@ class _Sampler:
                 share = share[block, own.causes]
             causes.append(place.causes.start + own.causes)
             listed.append(columns[own.causes].reshape(count, -1))
-            log_odds.append(
-                ((round_.log_odds[block, causes[-1]] + own.boost)[..., None] + share).reshape(count, -1)
-            )
+            odds = np.take_along_axis(self.log_odds, causes[-1], axis=1) + own.boost
+            log_odds.append((odds[..., None] + share).reshape(count, -1))
             widths.append(np.full(own.causes.shape[1], columns.shape[1]))
         prior = spike_and_slab(
             np.hstack(listed),

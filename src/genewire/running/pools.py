@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import lru_cache, partial
 from typing import Any, Protocol
 
@@ -49,16 +49,21 @@ class Executing:
 @contextmanager
 def executor_pool(executor: Executor | None, jobs: int | None, work: Work, shared: Any) -> Iterator[Pool]:
     """A pool on the user's executor, which stays open, or else on threads of its own."""
-    workers = jobs or getattr(executor, "_max_workers", None) or _cores()
+    workers = jobs or getattr(executor, "_max_workers", None) or cores()
     if executor is not None and not isinstance(executor, ThreadPoolExecutor):
         yield Executing(executor, partial(run_remotely, genewire.__version__, work, shared=shared), workers)
         return
-    threads = executor or ThreadPoolExecutor(workers, "genewire")
-    try:
+    with nullcontext(executor) if executor else own_threads(workers) as threads:
         yield Executing(threads, partial(work, shared), workers)
+
+
+@contextmanager
+def own_threads(count: int) -> Iterator[Executor]:
+    threads = ThreadPoolExecutor(count, "genewire")
+    try:
+        yield threads
     finally:
-        if executor is None:
-            threads.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long kernel
+        threads.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long kernel
 
 
 def run_remotely(version: str, work: Work, unit: Any, shared: Any) -> Arrays:
@@ -83,6 +88,6 @@ def _libraries(modules: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _cores() -> int:
+def cores() -> int:
     """The cores that this process may use, which on a cluster node are fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

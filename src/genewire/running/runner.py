@@ -1,9 +1,10 @@
 """The one runner of work units."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
+from operator import call
 from queue import Empty, SimpleQueue
 from typing import Any, Self, TypeVar
 
@@ -13,7 +14,7 @@ from genewire.progress import Meter
 from genewire.running.checkpoints import Checkpoints
 from genewire.running.cluster import Cluster, connect
 from genewire.running.options import RunOptions
-from genewire.running.pools import Pool, Work, executor_pool, one_blas_thread
+from genewire.running.pools import Pool, Work, cores, executor_pool, one_blas_thread, own_threads
 
 Shared = TypeVar("Shared")
 Unit = TypeVar("Unit")
@@ -63,6 +64,11 @@ class Runner:
             flow = stack.enter_context(closing(_Flow(stage, units, pool, self.checkpoints, meter)))
             for turn in range(len(units)):
                 yield flow.result(turn)
+
+    def side_by_side(self, calls: Iterable[Callable[[], Any]]) -> Iterator[Any]:
+        """The values of calls that are too short for units, in order. They run on this process's threads."""
+        with own_threads(self.jobs or cores()) as threads:
+            yield from threads.map(call, calls)
 
     @property
     def _on_dask(self) -> bool:

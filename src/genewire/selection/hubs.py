@@ -9,21 +9,33 @@ from scipy.special import expit, logit, softmax
 
 _OFFSETS = np.arange(-6.0, 6.1, 0.75)  # of a cause's log odds from the usual one
 _SPREADS = np.array([0.1, 0.6, 1.2, 1.8, 2.5])  # of those offsets
-_BIN, _LOWEST, _BINS = 0.125, -6.0, 177  # log Bayes factors are counted in bins
-_FACTORS = np.exp(_LOWEST + _BIN * np.arange(_BINS))
+_BIN, _LOWEST, BINS = 0.125, -6.0, 177  # log Bayes factors are counted in bins
+_FACTORS = np.exp(_LOWEST + _BIN * np.arange(BINS))
 _SHIFTS = np.linspace(0, 8, 33)  # that a hint of full weight may add to the log odds
 _HINT_ODDS = 1.0  # beyond which no hint raises a cause
 
 
 def rates_from_bayes_factors(log_factor: np.ndarray, usual: float, power: float) -> np.ndarray:
     """(targets, causes) in and out: each cause's rate, judged by the other targets alone."""
-    rates, causes = _rates(usual), log_factor.shape[1]
-    cell = ((log_factor - (_LOWEST - _BIN / 2)) / _BIN).clip(0, _BINS - 1).astype(np.int32)
-    cell += _BINS * np.arange(causes, dtype=np.int32)
-    counts = np.bincount(cell.ravel(), minlength=causes * _BINS).reshape(causes, _BINS)
+    return looked_up(rates_by_bin(counted(log_factor), usual, power), log_factor)
+
+
+def counted(log_factor: np.ndarray) -> np.ndarray:
+    """From (targets, causes) to (causes, bins). The counts of blocks of targets add up."""
+    return np.bincount(_cells(log_factor).ravel(), minlength=log_factor.shape[1] * BINS).reshape(-1, BINS)
+
+
+def rates_by_bin(counts: np.ndarray, usual: float, power: float) -> np.ndarray:
+    """(causes, bins) in and out: a cause's rate for a target whose own Bayes factor is in that bin."""
+    rates = _rates(usual)
     evidence = power * np.log1p(np.outer(_FACTORS - 1, rates))
     posterior, without = _posterior(counts @ evidence, usual), np.exp(-evidence).T
-    return ((posterior * rates) @ without / (posterior @ without)).astype(np.float32).take(cell)
+    return ((posterior * rates) @ without / (posterior @ without)).astype(np.float32)
+
+
+def looked_up(by_bin: np.ndarray, log_factor: np.ndarray) -> np.ndarray:
+    """From (causes, bins) to (targets, causes)."""
+    return by_bin.take(_cells(log_factor))
 
 
 def hinted_log_odds(log_odds: np.ndarray, weight: np.ndarray, shift: float) -> np.ndarray:
@@ -42,6 +54,11 @@ def hint_shift(
     factor = np.expm1(log_factor.clip(max=30), dtype=float)
     prior = softmax(-0.5 * ((_SHIFTS - expected) / 1.5) ** 2) + (_SHIFTS == 0)
     return float(softmax(np.log(prior) + [power * np.log1p(rate * factor).sum() for rate in rates]) @ _SHIFTS)
+
+
+def _cells(log_factor: np.ndarray) -> np.ndarray:
+    bins = ((log_factor - (_LOWEST - _BIN / 2)) / _BIN).clip(0, BINS - 1).astype(np.int32)
+    return bins + BINS * np.arange(log_factor.shape[1])
 
 
 def _rates(usual: float) -> np.ndarray:

@@ -1,5 +1,6 @@
 """`Regressions`: a block of targets on shared columns, as the sampler takes it."""
 
+from math import prod
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -29,8 +30,13 @@ class Regressions(NamedTuple):
 
 
 def padded(vectors: np.ndarray) -> np.ndarray:
-    """In single precision, with the last axis lengthened."""
-    *others, rows = vectors.shape
-    stored = np.zeros((*others, rows + -rows % _LANES), np.float32)
-    stored[..., :rows] = vectors
+    stored = zero_vectors(*vectors.shape)
+    stored[..., : vectors.shape[-1]] = vectors
     return stored
+
+
+def zero_vectors(*shape: int) -> np.ndarray:
+    """In single precision, with the last axis lengthened. Each starts on a cache line."""
+    shape = (*shape[:-1], shape[-1] + -shape[-1] % _LANES)
+    room = np.zeros(prod(shape) + _LANES, np.float32)
+    return room[-room.ctypes.data // room.itemsize % _LANES :][: prod(shape)].reshape(shape)
