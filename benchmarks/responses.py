@@ -20,6 +20,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import genewire
 from genewire import response, runfolder
+from genewire.running import Runner
 from genewire.seeds import stream
 from genewire.simulation import Cascade, random_cascade
 
@@ -253,7 +254,7 @@ def speed() -> None:
         for one in (bare, result):
             clock.append(time.process_time())
             with tempfile.TemporaryDirectory() as run, runfolder.claim(run, {}, True, (), ()) as folder:
-                folder.publish(one, {})
+                folder.publish(one, {}, Runner(jobs=1))
         analysis, without, whole = np.diff([*clock, time.process_time()])
         print(f"{size:,} genes x 36, regulators listed: {listed}: {analysis:.1f} s + {whole - without:.1f} s")
 

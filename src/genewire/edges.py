@@ -17,6 +17,7 @@ DECIDED = 0.75  # the share of a link's probability that one direction needs, to
 LEAD = 0.5  # the probability from which an edge that is not reported is still worth naming
 EXPECTED_SIGN = 0.9  # the probability that a sign stated by the prior is right
 SUPPORTED, SILENT, NEW = "known and supported here", "known but silent here", "new"
+_POWERS_OF_TEN = 10.0 ** np.arange(301)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,14 +115,16 @@ class Edges:
             **({"required by the prior": given} if given.any() else {}),
             SUPPORTED: known & called & ~given,
             SILENT: known & ~called,
-            NEW: ~known & called,
+            NEW: self.is_new & called,
         }
         found = {title: self.where(rows) for title, rows in lists.items()}
         return found | {SILENT: found[SILENT].where(slice(None, None, -1))}
 
     def with_directions(self) -> Self:
         """Add the column `decided`. An undecided link keeps both directions, a decided one only its own."""
-        return replace(self, table=self.table.assign(decided=True))
+        table = self.table.copy(deep=False)
+        table["decided"] = True
+        return replace(self, table=table)
 
     def links(self, most: int | None = None) -> Self:
         """Each link of `with_directions` once, best first: an undecided one under its likelier direction."""
@@ -157,24 +160,25 @@ class Directed(Edges):
         `activation` is the probability that an edge is positive, given that it exists; NaN if it has no sign.
         With `evidence`, the log Bayes factor from the data alone, known and new edges are judged apart.
         """
-        cells, table = _best_cells(data, probability)
-        chance, positive = np.clip(probability[cells].astype(float), 0, 1), activation[cells].astype(float)
+        cells, ends = _best_cells(data, probability)
+        chance, positive, size, error = (
+            one[cells].astype(float) for one in (probability, activation, effect, mc_error)
+        )
         if np.isnan(chance).any():
             raise ValueError("A method returned edge probabilities that are not numbers.")
-        size = effect[cells].astype(float)
-        table = table.assign(
-            probability=chance,
-            sign=_signs(positive - 0.5),
-            sign_probability=np.clip(np.maximum(positive, 1 - positive), 0.5, 1),
-            effect=np.where((positive - 0.5) * size < 0, -size, size),  # one sign for an edge
-            mc_error=mc_error[cells].astype(float),
-            q_value=q_values(chance),
-        )
+        chance = chance.clip(0, 1)
+        columns = {
+            "probability": chance,
+            "sign": _signs(positive - 0.5),
+            "sign_probability": np.clip(np.maximum(positive, 1 - positive), 0.5, 1),
+            "effect": np.where((positive - 0.5) * size < 0, -size, size),  # one sign for an edge
+            "mc_error": error,
+            "q_value": q_values(chance),
+        }
         if evidence is not None:
-            table = _against_prior(table, data.prior_log_odds()[cells], evidence[cells].astype(float))
-        return cls(
-            table.assign(**{name: rounded(table[name].to_numpy()) for name in table.select_dtypes(float)})
-        )
+            columns |= _against_prior(chance, data.prior_log_odds()[cells], evidence[cells].astype(float))
+        columns |= {name: rounded(column) for name, column in columns.items() if column.dtype == float}
+        return cls(pd.DataFrame(ends | columns, copy=False))
 
 
 class Linked(Directed):
@@ -193,7 +197,7 @@ class Linked(Directed):
         **named: Any,
     ) -> Self:
         """Where genes may regulate each other, `both` (regulators, regulators) is the probability of that."""
-        table = Directed.of(data, probability, *others, **named).table
+        table = (edges := Directed.of(data, probability, *others, **named)).table
         names = data.index.append(data.regulator_index.difference(data.index))  # some may have no values
         sources, targets = (names.get_indexer(table[end]) for end in ENDS)
         row, measured = data.regulator_index.get_indexer(names), sources < len(data.genes)
@@ -203,8 +207,8 @@ class Linked(Directed):
         link = (forth + back - twice).clip(0, 1)
         pair = np.minimum(sources, targets) * len(row) + np.maximum(sources, targets)
         _, first, which = np.unique(pair, return_index=True, return_inverse=True)
-        none = np.zeros(len(table), bool)
-        known, required = (np.bincount(which, table.get(name, none)) > 0 for name in ("in_prior", "required"))
+        in_prior = table.get("in_prior", edges.is_required)
+        known, required = (np.bincount(which, flag) > 0 for flag in (in_prior, edges.is_required))
         q = _q_by_prior(link[first], known, required)
         return cls(table.assign(link_probability=link, link_q_value=q[which]))
 
@@ -246,10 +250,9 @@ class Ranked(Edges):
     @classmethod
     def of(cls, data: Dataset, score: np.ndarray, sign: np.ndarray | None = None) -> Self:
         """From (regulators, genes) matrices."""
-        cells, table = _best_cells(data, score)
-        return cls(
-            table.assign(score=score[cells].astype(float), sign="" if sign is None else _signs(sign[cells]))
-        )
+        cells, ends = _best_cells(data, score)
+        signs = "" if sign is None else _signs(sign[cells])
+        return cls(pd.DataFrame({**ends, "score": score[cells].astype(float), "sign": signs}))
 
     def reported(self, fdr: float, genes: int) -> Self:
         return self.select(top=genes)
@@ -314,11 +317,10 @@ def weigh_sign(activation: np.ndarray, prior: np.ndarray | float) -> tuple[np.nd
     return prior * activation / either, 2 * either
 
 
-def _against_prior(table: pd.DataFrame, log_odds: np.ndarray, evidence: np.ndarray) -> pd.DataFrame:
+def _against_prior(chance: np.ndarray, log_odds: np.ndarray, evidence: np.ndarray) -> dict[str, np.ndarray]:
     known, required = log_odds > 0, log_odds == np.inf
-    q = _q_by_prior(table["probability"].to_numpy(), known, required)
-    table = table.assign(q_value=q, in_prior=known, evidence=evidence)
-    return table.assign(required=required) if required.any() else table
+    columns = {"q_value": _q_by_prior(chance, known, required), "in_prior": known, "evidence": evidence}
+    return columns | {"required": required} if required.any() else columns
 
 
 def _q_by_prior(chance: np.ndarray, known: np.ndarray, required: np.ndarray) -> np.ndarray:
@@ -329,36 +331,43 @@ def _q_by_prior(chance: np.ndarray, known: np.ndarray, required: np.ndarray) -> 
     return np.where(known & (chance <= 0.5), 1 - chance, q)
 
 
-def _best_cells(data: Dataset, score: np.ndarray) -> tuple[tuple[np.ndarray, np.ndarray], pd.DataFrame]:
-    """The cells of the prior's edges and of the best other pairs, with their names. Ties go by name."""
+def _best_cells(data: Dataset, score: np.ndarray) -> tuple[tuple[np.ndarray, np.ndarray], dict[str, Any]]:
+    """The cells of the prior's edges and of the best other pairs, and their names. Ties go by name."""
     rows, columns, prior = data.prior_cells()
     known, others = np.zeros(score.shape, bool), data.allowed()
     known[rows, columns] = (prior["log_odds"].to_numpy() > 0) & others[rows, columns]
     others &= ~known
-    if np.count_nonzero(others) > MOST_EDGES:
-        scores = score[others]
-        scores.partition(-MOST_EDGES)
-        others &= score >= scores[-MOST_EDGES]
-    rows, columns = np.nonzero(others | known)
-    order = np.argsort(-score[rows, columns], kind="stable")
+    if (surplus := np.count_nonzero(others) - MOST_EDGES) > 0:
+        scores = score.flatten("K")
+        scores.partition(surplus)  # of all cells, which is quicker than picking some, and keeps no fewer
+        others &= score >= scores[surplus]
+    rows, columns = np.divmod(np.flatnonzero(others | known), score.shape[1])
+    order = _best_first(score[rows, columns])
     is_known = known[rows, columns][order]
     order = order[is_known | (np.cumsum(~is_known) <= MOST_EDGES)]
     rows, columns = rows[order], columns[order]
-    return (rows, columns), pd.DataFrame(
-        {"regulator": data.regulator_index[rows], "target": data.index[columns]}
-    )
+    return (rows, columns), {
+        "regulator": data.regulator_index.array[rows],
+        "target": data.index.array[columns],
+    }
+
+
+def _best_first(score: np.ndarray) -> np.ndarray:
+    """A stable order from two unstable sorts, which NumPy vectorises."""
+    rank = np.unique(-score, return_inverse=True)[1]
+    return np.sort(rank * len(score) + np.arange(len(score))) % max(len(score), 1)
 
 
 def rounded(values: np.ndarray) -> np.ndarray:
     """To seven significant digits. More would be noise, and slower to write."""
-    values = values.astype(float)
-    size = np.log10(np.abs(values), where=values != 0, out=np.zeros_like(values))
-    scale = 10.0 ** np.clip(6 - np.floor(size), 0, 300)
+    values = np.asarray(values, float)
+    size = np.log10(np.abs(values), where=np.abs(values) > 0, out=np.zeros_like(values))
+    scale = _POWERS_OF_TEN[np.clip(6 - np.floor(size), 0, 300).astype(int)]
     return np.round(values * scale) / scale
 
 
 def _signs(direction: np.ndarray) -> np.ndarray:
-    return np.select([direction > 0, direction < 0], ["+", "-"], "")
+    return np.array(["", "+", "-"], object)[(direction > 0) + 2 * (direction < 0)]
 
 
 def _is_among(table: pd.DataFrame, others: pd.DataFrame) -> np.ndarray:

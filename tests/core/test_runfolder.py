@@ -241,9 +241,9 @@ def test_a_long_table_reads_back_as_a_short_one_does(tmp_path, monkeypatch):
             "in_prior": [True, False] * 3,
         }
     )
-    kinds = plain.write_table(tmp_path / "short.tsv", table)
+    plain.write_table(tmp_path / "short.tsv", table, kinds := plain.kinds_of(table))
     monkeypatch.setattr(plain, "_LONG", 0)
-    assert plain.write_table(tmp_path / "long.tsv", table) == kinds
+    plain.write_table(tmp_path / "long.tsv", table, kinds)
     short, long = (plain.read_table(tmp_path / name, kinds) for name in ("short.tsv", "long.tsv"))
     pd.testing.assert_frame_equal(long, short, check_exact=True)
     assert long["gene"].tolist() == table["gene"].tolist()

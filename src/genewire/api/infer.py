@@ -60,7 +60,7 @@ def infer(data: Any, output: StrPath | None = None, **options: Any) -> Network:
         bulk = response.with_responses(replace(result, data=by_donor(result.data)), control)
         result = replace(bulk, data=replace(result.data, cells=None))
         if output is not None:
-            folder.publish(result, pages(own.report))
+            folder.publish(result, pages(own.report), runner)
     return Network(result)
 
 

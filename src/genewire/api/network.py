@@ -13,6 +13,7 @@ from genewire.export.activities import to_anndata
 from genewire.files import StrPath
 from genewire.options import takes
 from genewire.result import Result
+from genewire.running import Runner
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -155,7 +156,7 @@ class Network:
         result = self.result
         identity = runfolder.identity(result.input_hash, result.method, result.settings, result.seed)
         with runfolder.claim(run, identity, force, result.data.files, pages(report)) as folder:
-            folder.publish(result, pages(report))
+            folder.publish(result, pages(report), Runner())
 
     def __repr__(self) -> str:
         found = f"{len(self.edges):,} candidate edges"

@@ -1,20 +1,26 @@
 """A `Result` as files, and back. docs/reference/run-folder.md describes them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 from zipfile import BadZipFile
+
+import numpy as np
 
 import genewire
 from genewire import methods
 from genewire.dataset import Dataset
 from genewire.edges import KINDS
 from genewire.errors import InputError, some
-from genewire.files import RECORD, StrPath, checksum, load_arrays, read_record, save_arrays
+from genewire.files import RECORD, StrPath, checksum, flush_to_disk, load_arrays, read_record, save_arrays
 from genewire.result import Result
 from genewire.runfolder import plain
 from genewire.runfolder.migrations import MIGRATIONS
+from genewire.running import Runner
+
+Page = Callable[[Result, Path], None]  # writes one further file, such as a report
 
 FORMAT_VERSION = 2
 ALWAYS_WRITTEN = (RECORD, "edges.tsv", "genes.tsv", "samples.tsv", "data.npz", "data.json")
@@ -27,8 +33,8 @@ def identity(input_hash: str, method: str, settings: Mapping[str, Any], seed: in
     return plain.for_json({"input_hash": input_hash, "method": method, "settings": settings, "seed": seed})
 
 
-def write_result(folder: Path, result: Result) -> None:
-    """Write the files, and then the record that lists them, with all else that `folder` holds."""
+def write_result(folder: Path, result: Result, pages: Mapping[str, Page], runner: Runner) -> None:
+    """Write the files through to the disk, and then the record that lists them."""
     tables = {
         "edges": result.edges.table,
         "genes": result.genes,
@@ -36,10 +42,19 @@ def write_result(folder: Path, result: Result) -> None:
         **({} if result.data.about_cells is None else {"cells": result.data.about_cells}),
         **result.tables,
     }
-    columns = {stem: plain.write_table(folder / f"{stem}.tsv", table) for stem, table in tables.items()}
-    plain.write_dataset(folder / "data", result.data)
-    if result.draws:
-        save_arrays(folder / "draws.npz", result.draws)
+    columns = {stem: plain.kinds_of(table) for stem, table in tables.items()}
+    arrays, described = plain.dataset_parts(result.data)
+    writers: dict[str, Callable[[Path], None]] = {
+        **{name: partial(write, result) for name, write in pages.items()},
+        **{
+            f"{stem}.tsv": partial(plain.write_table, table=tables[stem], kinds=columns[stem])
+            for stem in tables
+        },
+        "data.npz": partial(save_arrays, arrays=arrays),
+        "data.json": partial(plain.write_json, value=described),
+        **({"draws.npz": partial(save_arrays, arrays=result.draws)} if result.draws else {}),
+    }
+    saving = [partial(_written, folder / name, write) for name, write in writers.items()]
     record = {
         "format_version": FORMAT_VERSION,
         "genewire_version": genewire.__version__,
@@ -50,9 +65,15 @@ def write_result(folder: Path, result: Result) -> None:
         "warnings": result.warnings,
         "edges": _extent(result),
         "columns": columns,
-        "files": {path.name: checksum(path) for path in sorted(folder.iterdir())},
+        "files": dict(sorted(zip(writers, runner.side_by_side(saving), strict=True))),
     }
-    plain.write_json(folder / RECORD, record)
+    _written(folder / RECORD, partial(plain.write_json, value=record))
+
+
+def _written(path: Path, write: Callable[[Path], None]) -> str:
+    write(path)
+    flush_to_disk(path)
+    return checksum(path)
 
 
 def is_run(folder: Path) -> bool:
@@ -129,5 +150,5 @@ def _result(folder: Path, record: dict[str, Any]) -> Result:
 def _extent(result: Result) -> dict[str, Any]:
     """How many of the allowed pairs edges.tsv lists, and the probability or score at which it was cut."""
     listed = len(result.edges)
-    allowed = int(result.data.allowed().sum()) if methods.named(result.method).needs.pairs else 0
+    allowed = np.count_nonzero(result.data.allowed()) if methods.named(result.method).needs.pairs else 0
     return {"allowed": allowed, "listed": listed, "cut_at": result.edges.cut_at if listed < allowed else None}

@@ -8,7 +8,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,11 +18,17 @@ from filelock import FileLock, Timeout
 
 import genewire
 from genewire.errors import InputError, RunError, some
-from genewire.files import RECORD, StrPath, flush_to_disk, make_folder, read_record, refuse_input
+from genewire.files import RECORD, StrPath, make_folder, read_record, refuse_input
 from genewire.result import Result
-from genewire.runfolder.contents import ALWAYS_WRITTEN, changed_files, damaged, has_cut_record, write_result
-
-Page = Callable[[Result, Path], None]  # writes one further file, such as a report
+from genewire.runfolder.contents import (
+    ALWAYS_WRITTEN,
+    Page,
+    changed_files,
+    damaged,
+    has_cut_record,
+    write_result,
+)
+from genewire.running import Runner
 
 
 @dataclass(frozen=True)
@@ -44,16 +50,12 @@ class RunFolder:
         key = json.dumps([self.identity, genewire.__version__], sort_keys=True)
         return self.private / "units" / hashlib.sha256(key.encode()).hexdigest()[:32]
 
-    def publish(self, result: Result, pages: Mapping[str, Page]) -> None:
+    def publish(self, result: Result, pages: Mapping[str, Page], runner: Runner) -> None:
         draft = self.private / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir()
         try:
-            for name, write in pages.items():
-                write(result, draft / name)
-            write_result(draft, result)
-            for path in draft.iterdir():
-                flush_to_disk(path)
+            write_result(draft, result, pages, runner)
             self.check([path.name for path in draft.iterdir()])
             draft.rename(self.private / "ready")
         finally:

@@ -14,7 +14,7 @@ import pandas as pd
 
 from genewire import files
 from genewire.dataset import Dataset
-from genewire.files import load_arrays, save_arrays
+from genewire.files import Arrays, load_arrays
 
 _KINDS = {"floating": "number", "mixed-integer-float": "number", "integer": "integer", "boolean": "boolean"}
 _LONG = 30_000  # rows that repay importing Polars, which writes ten times as fast as pandas
@@ -48,16 +48,18 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_table(path: Path, table: pd.DataFrame) -> dict[str, str]:
-    """Write a tsv file, and return the kind of each column, which `read_table` needs."""
-    kinds = {name: _KINDS.get(pd.api.types.infer_dtype(table[name]), "text") for name in table}
+def kinds_of(table: pd.DataFrame) -> dict[str, str]:
+    """The kind of each column, by which it is written and read."""
+    return {name: _KINDS.get(pd.api.types.infer_dtype(table[name]), "text") for name in table}
+
+
+def write_table(path: Path, table: pd.DataFrame, kinds: Mapping[str, str]) -> None:
     if len(table) > _LONG:
         _write_long(path, table, kinds)
-        return kinds
-    words = {True: "true", False: "false"}
-    flags = {name: table[name].map(words) for name, kind in kinds.items() if kind == "boolean"}
-    files.write_table(table.assign(**flags), path)
-    return kinds
+    else:
+        words = {True: "true", False: "false"}
+        flags = {name: table[name].map(words) for name, kind in kinds.items() if kind == "boolean"}
+        files.write_table(table.assign(**flags), path)
 
 
 def _write_long(path: Path, table: pd.DataFrame, kinds: Mapping[str, str]) -> None:
@@ -67,8 +69,9 @@ def _write_long(path: Path, table: pd.DataFrame, kinds: Mapping[str, str]) -> No
         cells = table[name]
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiub":
             return pl.Series(name, cells.to_numpy(), nan_to_null=True)
-        filled = pl.Series(name, cells.to_numpy(object, na_value=None).tolist(), strict=False)
-        return filled.cast(pl.String).replace("", None) if kinds[name] == "text" else filled
+        codes, distinct = pd.factorize(cells)  # -1 where a cell is empty
+        filled = pl.Series(name, [*distinct.tolist(), None], strict=False)
+        return (filled.cast(pl.String).replace("", None) if kinds[name] == "text" else filled).gather(codes)
 
     with path.open("wb") as file:
         pl.DataFrame([column(name) for name in kinds]).write_csv(file, separator="\t")
@@ -82,8 +85,8 @@ def read_table(path: Path, kinds: Mapping[str, str]) -> pd.DataFrame:
     return table.astype({name: float for name, kind in kinds.items() if kind == "number"})
 
 
-def write_dataset(stem: Path, data: Dataset) -> None:
-    """Arrays, and tables column by column, go to STEM.npz; the other fields to STEM.json."""
+def dataset_parts(data: Dataset) -> tuple[Arrays, dict[str, Any]]:
+    """Its arrays, and tables column by column, for STEM.npz; and its other fields, for STEM.json."""
     arrays, described = {}, {}
     for name, value in ((field.name, getattr(data, field.name)) for field in fields(data)):
         if isinstance(value, np.ndarray):
@@ -92,12 +95,11 @@ def write_dataset(stem: Path, data: Dataset) -> None:
             arrays |= {f"{name}.{column}": np.array(value[column].tolist()) for column in value}
         else:
             described[name] = value
-    save_arrays(stem.with_suffix(".npz"), arrays)
-    write_json(stem.with_suffix(".json"), described)
+    return arrays, described
 
 
 def read_fields(stem: Path) -> dict[str, Any]:
-    """Those of the `Dataset` that `write_dataset` wrote."""
+    """Those of the `Dataset` that was written in `dataset_parts`."""
     described = read_json(stem.with_suffix(".json"))
     found: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in described.items()

@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from functools import lru_cache, partial
 from typing import Any, Protocol
 
@@ -53,17 +53,12 @@ def executor_pool(executor: Executor | None, jobs: int | None, work: Work, share
     if executor is not None and not isinstance(executor, ThreadPoolExecutor):
         yield Executing(executor, partial(run_remotely, genewire.__version__, work, shared=shared), workers)
         return
-    with nullcontext(executor) if executor else own_threads(workers) as threads:
-        yield Executing(threads, partial(work, shared), workers)
-
-
-@contextmanager
-def own_threads(count: int) -> Iterator[Executor]:
-    threads = ThreadPoolExecutor(count, "genewire")
+    threads = executor or ThreadPoolExecutor(workers, "genewire")
     try:
-        yield threads
+        yield Executing(threads, partial(work, shared), workers)
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long kernel
+        if executor is None:
+            threads.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long kernel
 
 
 def run_remotely(version: str, work: Work, unit: Any, shared: Any) -> Arrays:

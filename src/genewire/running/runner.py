@@ -1,7 +1,7 @@
 """The one runner of work units."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from operator import call
@@ -14,7 +14,7 @@ from genewire.progress import Meter
 from genewire.running.checkpoints import Checkpoints
 from genewire.running.cluster import Cluster, connect
 from genewire.running.options import RunOptions
-from genewire.running.pools import Pool, Work, cores, executor_pool, one_blas_thread, own_threads
+from genewire.running.pools import Pool, Work, cores, executor_pool, one_blas_thread
 
 Shared = TypeVar("Shared")
 Unit = TypeVar("Unit")
@@ -67,7 +67,7 @@ class Runner:
 
     def side_by_side(self, calls: Iterable[Callable[[], Any]]) -> Iterator[Any]:
         """The values of calls that are too short for units, in order. They run on this process's threads."""
-        with own_threads(self.jobs or cores()) as threads:
+        with ThreadPoolExecutor(self.jobs or cores(), "genewire") as threads:
             yield from threads.map(call, calls)
 
     @property
