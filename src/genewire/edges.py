@@ -152,10 +152,10 @@ class Directed(Edges):
         probability: np.ndarray,
         activation: np.ndarray,
         effect: np.ndarray,
-        mc_error: np.ndarray,
+        mc_error: Any,
         evidence: np.ndarray | None = None,
     ) -> Self:
-        """From (regulators, genes) matrices.
+        """From (regulators, genes) matrices, of which `mc_error` may be sparse.
 
         `activation` is the probability that an edge is positive, given that it exists; NaN if it has no sign.
         With `evidence`, the log Bayes factor from the data alone, known and new edges are judged apart.

@@ -44,7 +44,7 @@ for module in (demo, check, infer, score, predict, suggest, compare, export, rob
 
 def main() -> None:
     # Imports and compiling make many small objects that last. Searching those for cycles is time lost.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # units fill the cores; its idle threads would spin
     try:

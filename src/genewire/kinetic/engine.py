@@ -45,16 +45,15 @@ def _findings(data: Dataset, runner: Runner, seed: int) -> Findings:
         for block in round_.odds.blocks(range(problem.targets)):
             evidence[block] = log_bayes_factors(final.probability[block], round_.odds.of(block)[0])
         evidence[known.required] = np.nan
-    probability, mc_error = final.probability, np.zeros(effect.shape, np.float32)
-    summary = probability, mc_error, positive, effect
-    for matrix, sampled in zip(summary[1:], final.summary.transpose(1, 0, 2), strict=True):
-        np.put_along_axis(matrix, final.listed, sampled, axis=1)
+    mc_error, *sampled = final.summary.transpose(1, 0, 2)
+    for matrix, values in zip((positive, effect), sampled, strict=True):
+        np.put_along_axis(matrix, final.listed, values, axis=1)
     edges, plain = problem.predictors.places[Kind.REGULATOR].causes, is_plain(data, measured.rows)
-    for matrix in (probability, mc_error):
-        matrix[plain > 0, edges] /= 1 + plain[plain > 0, None]
+    final.probability[plain > 0, edges] /= 1 + plain[plain > 0, None]
+    mc_error /= 1 + plain[:, None]
     positive[known.signed], _ = weigh_sign(positive[known.signed], known.activation)
-    probability[known.required], mc_error[known.required] = 1, 0
-    return Findings(problem, measured.interval, baseline, worth, final, summary, evidence)
+    final.probability[known.required] = 1
+    return Findings(problem, measured.interval, baseline, worth, final, positive, effect, evidence)
 
 
 def _with_baselines(measured: Measured, known: Knowledge, runner: Runner) -> tuple[Problem, np.ndarray]:

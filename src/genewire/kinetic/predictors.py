@@ -1,7 +1,7 @@
 """The candidate columns that all targets share, whitened at each point of the grid."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class Place(NamedTuple):
 @dataclass(frozen=True)
 class Predictors:
     whitener: Whitener
+    blocks: dict[Kind, Block]
     places: dict[Kind, Place]
     columns: np.ndarray  # (grid, columns, padded rows), whitened
     norm: np.ndarray  # (grid, columns)
@@ -40,10 +41,14 @@ class Predictors:
         points, rows = whitener.carry.shape[:2]
         stored = zero_vectors(points, width, rows)
         (norm, mean), action = np.empty((2, points, width), np.float32), np.empty((rows, width), np.float32)
-        predictors = cls(whitener, places, stored, norm, action, mean, *np.empty((2, width), np.float32))
+        predictors = cls(whitener, {}, places, stored, norm, action, mean, *np.empty((2, width), np.float32))
         for block in blocks:
             predictors.fill(block)
         return predictors
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker makes the columns again, in less time than they take to send."""
+        return type(self).of, (self.whitener, list(self.blocks.values()))
 
     @property
     def named(self) -> int:
@@ -52,6 +57,7 @@ class Predictors:
 
     def fill(self, block: Block) -> None:
         """Put a block in the place of its kind. That is done in place, and so only between rounds."""
+        self.blocks[block.kind] = block
         if not (columns := self.places[block.kind].columns).size:
             return
         own, rows, noises = slice(columns[0, 0], columns[-1, -1] + 1), len(self.action), len(constants.NOISES)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from genewire.dataset import Dataset
 from genewire.edges import Directed
@@ -29,24 +30,31 @@ class Findings(NamedTuple):
     baseline: np.ndarray  # (points, genes) by which the roots were divided
     worth: Worth
     final: Final
-    summary: tuple[np.ndarray, ...]  # the four of `Posterior`, each (targets, causes)
+    positive: np.ndarray  # (targets, causes) as in `Screen`, but from the last round where that sampled them
+    effect: np.ndarray
     evidence: np.ndarray | None  # (targets, causes) log Bayes factors, where the user gave a prior
 
 
 def summarise(data: Dataset, findings: Findings, runner: Runner) -> Result:
-    problem, interval, _, worth, final, summary, evidence = findings
+    problem, interval, _, worth, final, positive, effect, evidence = findings
     edges = problem.predictors.places[Kind.REGULATOR].causes
-    probability, mc_error, positive, effect = (_by_gene(data, matrix[:, edges]).T for matrix in summary)
+    probability, positive, effect = (
+        _by_gene(data, one[:, edges]).T for one in (final.probability, positive, effect)
+    )
     evidence = None if evidence is None else _by_gene(data, evidence[:, edges]).T
+    target, place = sampled = np.nonzero(final.listed < edges.stop)
+    mc_error = csr_array(
+        (final.summary[target, 0, place], (final.listed[sampled], data.targets[target])), probability.shape
+    )
 
-    def of_genes() -> tuple[Draws, pd.DataFrame, np.ndarray]:
+    def of_genes() -> tuple[Draws, pd.DataFrame]:
         draws = _draws(data, findings)
-        return draws, gene_table(data, probability, fit=explained(data, draws.fit)), mc_error.max(axis=0)
+        return draws, gene_table(data, probability, fit=explained(data, draws.fit))
 
-    table, (draws, genes, largest_error) = runner.side_by_side(
+    table, (draws, genes) = runner.side_by_side(
         [partial(Directed.of, data, probability, positive, effect, mc_error, evidence), of_genes]
     )
-    unsettled = data.index[largest_error > constants.UNSETTLED].tolist()
+    unsettled = data.index[np.unique(mc_error.indices[mc_error.data > constants.UNSETTLED])].tolist()
     return Result(
         data,
         table,
@@ -58,7 +66,7 @@ def summarise(data: Dataset, findings: Findings, runner: Runner) -> Result:
             "likelihood_power": worth.power,
             "residual_inflation": worth.inflation,
             "mean_sweeps_per_chain": float(final.sweeps.mean()),
-            "largest_mc_error": float(largest_error.max()),
+            "largest_mc_error": float(mc_error.max()),
             "chains_agree": not unsettled,
         },
         warnings=_warnings(data, problem, worth, unsettled),
@@ -75,14 +83,11 @@ def _by_gene(data: Dataset, array: np.ndarray, blank: float = 0) -> np.ndarray:
 
 
 def _draws(data: Dataset, findings: Findings) -> Draws:
-    problem, interval, baseline, _, final, summary, _ = findings
+    problem, interval, baseline, _, final, *_ = findings
     rows, predictors = problem.rows, problem.predictors
     used = slice((final.column >= 0).any(axis=(0, 1)).sum() or 1)
-    column, weight, roots = (
-        final.column[..., used],
-        final.weight[..., used],
-        _by_gene(data, final.roots, np.nan),
-    )
+    column, weight = final.column[..., used], final.weight[..., used]
+    roots = _by_gene(data, final.roots, np.nan)
     decay, lasting = predictors.whitener.grid.decay[final.point].astype(np.float32), column < predictors.named
     shape = len(data.regulators), len(constants.TIMINGS), len(constants.SHAPES)
     regulator, timing, curve = np.indices(shape).reshape(3, -1)
@@ -100,7 +105,9 @@ def _draws(data: Dataset, findings: Findings) -> Draws:
         term_steepness=np.array(constants.SHAPES)[curve, 0],
         term_threshold=problem.threshold[regulator, curve],
         stimuli=stimulus_names(rows),
-        stimulus_probability=_by_gene(data, summary[0][:, predictors.places[Kind.STIMULUS].causes].copy()),
+        stimulus_probability=_by_gene(
+            data, final.probability[:, predictors.places[Kind.STIMULUS].causes].copy()
+        ),
         fit=fit.astype(np.float32),
         drive=_by_gene(data, final.drive).T,
         baseline=(baseline ** (1 / constants.ROOT)).astype(np.float32),

@@ -16,7 +16,7 @@ from genewire.kinetic.odds import Odds
 from genewire.kinetic.problem import Problem
 from genewire.kinetic.targets import Targets
 from genewire.seeds import stream
-from genewire.selection.gibbs import Effort
+from genewire.selection.gibbs import REQUIRED, Effort
 from genewire.selection.posterior import Posterior, log_bayes_factors, sample, spike_and_slab
 from genewire.selection.shortlist import Shortlist
 
@@ -129,6 +129,7 @@ def final_block(shared: tuple[Problem, Round], block: range) -> Final:
     posterior, listed = sampler.sample(shortlist, round_.common, effort, random, scatter=True)
     probability, weight = expit(sampler.log_odds + sampler.log_factor), sampler.weights(posterior)
     np.put_along_axis(probability, listed, posterior.summary[:, 0], axis=1)
+    posterior.summary[:, 1] *= np.take_along_axis(sampler.log_odds, listed, axis=1) < REQUIRED
     draws = posterior.point, posterior.column, weight
     fit = Fit.of(problem.predictors, problem.roots[:, block], *draws)
     return Final(probability, listed, posterior.summary[:, 1:], *draws, posterior.sweeps, *fit)

@@ -1,6 +1,7 @@
 """Modules: a mixture of von Mises-Fisher distributions over the genes' shapes. Nothing here is random."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -125,8 +126,14 @@ def _fitted(shapes: Shapes, member: np.ndarray) -> tuple[Mixture, np.ndarray, fl
 
 def _von_mises(dimensions: int, spread: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The concentration at which the mean of 1 - correlation is `spread`, and the peak log density."""
+    spreads, concentration, log_peak = _von_mises_grid(dimensions)
+    return np.interp(spread, spreads, concentration), np.interp(spread, spreads, log_peak)
+
+
+@cache
+def _von_mises_grid(dimensions: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     order, grid = dimensions / 2 - 1, np.geomspace(5000, 0.01, 200)
     bessel = ive(order, grid)
     spreads = 1 - ive(order + 1, grid) / bessel
     log_peak = order * np.log(grid / 2) - gammaln(order + 1) - np.log(bessel)
-    return np.interp(spread, spreads, grid), np.interp(spread, spreads, log_peak)
+    return spreads, grid, log_peak

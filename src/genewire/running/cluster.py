@@ -15,7 +15,7 @@ from typing import Any
 import genewire
 from genewire.errors import InputError, RunError, some
 from genewire.files import Arrays
-from genewire.running.pools import Work, run_remotely
+from genewire.running.pools import Parcel, Work, run_remotely
 
 CONNECT_SECONDS = 5.0
 _RECOUNT_SECONDS = 2.0
@@ -87,7 +87,7 @@ class Cluster:
         self._threads, self._counted = 0, -float("inf")
         with warnings.catch_warnings(), _reaching(client):
             warnings.filterwarnings("ignore", "Sending large graph")
-            self._data = client.submit(pickle.loads, pickle.dumps(shared), key=_key("data"))
+            self._data = client.submit(Parcel, pickle.dumps(shared), key=_key("data"))
 
     def workers(self) -> int:
         if time.monotonic() - self._counted > _RECOUNT_SECONDS:

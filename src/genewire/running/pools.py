@@ -1,11 +1,13 @@
 """Places where units run: this process's threads, or any `concurrent.futures` executor."""
 
 import os
+import pickle
 import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
+from threading import Lock
 from typing import Any, Protocol
 
 from threadpoolctl import ThreadpoolController
@@ -46,12 +48,30 @@ class Executing:
         return future.result()
 
 
+class Parcel:
+    """A stage's data on its way to other processes. It is pickled once, and unpickled by the first unit."""
+
+    def __init__(self, packed: bytes) -> None:
+        self._packed, self._lock, self._contents = packed, Lock(), cache(partial(pickle.loads, packed))
+
+    def opened(self) -> Any:
+        with self._lock:
+            return self._contents()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Parcel, (self._packed,)
+
+
 @contextmanager
 def executor_pool(executor: Executor | None, jobs: int | None, work: Work, shared: Any) -> Iterator[Pool]:
     """A pool on the user's executor, which stays open, or else on threads of its own."""
     workers = jobs or getattr(executor, "_max_workers", None) or cores()
     if executor is not None and not isinstance(executor, ThreadPoolExecutor):
-        yield Executing(executor, partial(run_remotely, genewire.__version__, work, shared=shared), workers)
+        yield Executing(
+            executor,
+            partial(run_remotely, genewire.__version__, work, data=Parcel(pickle.dumps(shared))),
+            workers,
+        )
         return
     threads = executor or ThreadPoolExecutor(workers, "genewire")
     try:
@@ -61,7 +81,7 @@ def executor_pool(executor: Executor | None, jobs: int | None, work: Work, share
             threads.shutdown(wait=False, cancel_futures=True)  # Ctrl-C does not wait for a long kernel
 
 
-def run_remotely(version: str, work: Work, unit: Any, shared: Any) -> Arrays:
+def run_remotely(version: str, work: Work, unit: Any, data: Parcel) -> Arrays:
     """One unit in a worker process."""
     if version != genewire.__version__:
         raise RunError(
@@ -69,7 +89,7 @@ def run_remotely(version: str, work: Work, unit: Any, shared: Any) -> Arrays:
             "Install the same version on every worker."
         )
     one_blas_thread()  # never undone: the worker's other threads may be in the middle of a unit
-    return work(shared, unit)
+    return work(data.opened(), unit)
 
 
 def one_blas_thread() -> AbstractContextManager[Any]:

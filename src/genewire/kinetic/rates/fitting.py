@@ -18,7 +18,7 @@ from genewire.perturbations import TAILS
 from genewire.seeds import stream
 
 _STEPS = sum(constants.RATE_ROUNDS)
-_VALUES_AT_ONCE = 200_000  # steps times parameters times lanes
+_VALUES_AT_ONCE = 600_000  # steps times parameters times lanes
 
 
 class Block(NamedTuple):
