@@ -102,7 +102,7 @@ def shortlist() -> str:
     for circuit in (random_circuit(300, seed) for seed in range(3)):
         data = genewire.read(circuit.experiment(series=5, times=12, stimulated=0.15))
         short = genewire.infer(data)
-        with patch.multiple(constants, SHORTLIST=300, FINAL_SHORTLIST={np.inf: 300}):
+        with patch.multiple(constants, SHORTLIST={np.inf: 300}, FINAL_SHORTLIST={np.inf: 300}):
             full = genewire.infer(data)
         figures.append([genewire.score(network, circuit.edges)["aupr"] for network in (short, full)])
     return "{:.3f} with shortlists, {:.3f} without".format(*np.mean(figures, axis=0))

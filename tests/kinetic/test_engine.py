@@ -194,7 +194,7 @@ def test_chains_that_disagree_are_reported(monkeypatch):
 def test_shortlists_keep_the_probabilities(monkeypatch):
     table = random_circuit(70, seed=5).experiment(series=6, times=11, stimulated=0.15)
     usual = edges_of(table)["probability"]
-    monkeypatch.setattr(constants, "SHORTLIST", 70)
+    monkeypatch.setattr(constants, "SHORTLIST", {np.inf: 70})
     short = edges_of(table)["probability"]
     monkeypatch.setattr(constants, "FINAL_SHORTLIST", {np.inf: 70})
     full = edges_of(table)["probability"]

@@ -84,15 +84,14 @@ RHYTHM_TIMES = 16  # of a series, at least
 PLAIN_LEFT = 0.2  # most share of a gene's variance that the curve leaves
 
 # Sampling. More targets get less effort each at first, but are held to a tolerance all the same.
-SHORTLIST, FINAL_SHORTLIST = 24, {400: 24, inf: 12}
+SHORTLIST, FINAL_SHORTLIST = {40: 24, inf: 12}, {40: 24, 400: 16, inf: 12}
 RARE_TIMING = 0.02  # below which share a timing is not tried in the end
-SCREEN = {
-    1000: Effort(chains=3, burn=2, records=4, sweeps=4, stay=3),
-    inf: Effort(chains=1, burn=2, records=4, sweeps=4, stay=2),
-}
+_LOOK = Effort(chains=3, burn=2, records=4, sweeps=4, stay=3)
+_GLANCE = Effort(chains=1, burn=2, records=4, sweeps=4, stay=2)
+EARLY_SCREEN, SCREEN = {40: _LOOK, inf: _GLANCE}, {1000: _LOOK, inf: _GLANCE}  # a later round looks again
 LEARNING = {
     40: Effort(chains=4, burn=8, records=8, sweeps=24),
-    400: Effort(chains=4, burn=6, records=6, sweeps=18, stay=2),
+    400: Effort(chains=4, burn=4, records=6, sweeps=12, stay=2),
     inf: Effort(chains=2, burn=4, records=6, sweeps=12, stay=2),
 }
 FINAL = {

@@ -114,7 +114,8 @@ class Whitener:
     def whitened(self, columns: np.ndarray, points: slice = slice(None)) -> np.ndarray:
         """From (points, rows, k), which it overwrites, to (points, k, rows)."""
         self.filter(columns := np.ascontiguousarray(columns, np.float32), points)
-        columns -= self.directions[points] @ (self.directions[points].mT @ columns)
+        for directions, own in zip(self.directions[points], columns, strict=True):
+            own -= np.dot(directions, directions.T @ own)  # `@` leaves BLAS out for a single direction
         return columns.mT
 
 

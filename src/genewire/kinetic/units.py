@@ -12,6 +12,7 @@ from scipy.special import expit, log_softmax
 from genewire.kinetic import constants
 from genewire.kinetic.causes import Kind
 from genewire.kinetic.fit import Fit
+from genewire.kinetic.method import LEARNING
 from genewire.kinetic.odds import Odds
 from genewire.kinetic.problem import Problem
 from genewire.kinetic.targets import Targets
@@ -85,15 +86,15 @@ def screen_block(shared: tuple[Problem, Round], block: range) -> Screen:
 def pilot_block(shared: tuple[Problem, Round], block: range) -> Pilot:
     (problem, round_), sampler = shared, _Sampler(*shared, block)
     places, effort = problem.predictors.places, _by_size(problem, constants.LEARNING)
-    log_factor = sampler.log_factor
+    log_factor, length = sampler.log_factor, _by_size(problem, constants.SHORTLIST)
     regulators, summary = (
         places[Kind.REGULATOR].columns,
         np.zeros((len(block), 4, log_factor.shape[1]), np.float32),
     )
-    if len(regulators) > constants.SHORTLIST:
+    if len(regulators) > length:
         summary = sampler.screen()
         log_factor = np.maximum(log_factor, sampler.look(summary).log_factor)
-    shortlist, ways = sampler.shortlist(log_factor, constants.SHORTLIST), np.arange(regulators.shape[1])
+    shortlist, ways = sampler.shortlist(log_factor, length), np.arange(regulators.shape[1])
     posterior, listed = sampler.sample(shortlist, ways, effort, stream(0, round_.name, block.start))
     np.put_along_axis(summary, listed[:, None], posterior.summary, axis=2)
 
@@ -147,7 +148,8 @@ class _Sampler:
     def screen(self) -> np.ndarray:
         everyone = Shortlist.whole(len(self.block), len(self.problem.threshold))
         random = stream(0, "screen", self.round.name, self.block.start)
-        effort = _by_size(self.problem, constants.SCREEN)
+        is_early = self.round.name in LEARNING[:-1]
+        effort = _by_size(self.problem, constants.EARLY_SCREEN if is_early else constants.SCREEN)
         return self.sample(everyone, self.round.screened, effort, random)[0].summary
 
     def look(self, summary: np.ndarray) -> Screen:
