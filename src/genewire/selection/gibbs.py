@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from genewire.jit import by_reference, inner_kernel, keep_apart, keep_small, leaf_kernel
+from genewire.jit import by_reference, inlined, inner_kernel, keep_apart, keep_small, leaf_kernel
 from genewire.selection.regression import Regressions
 
 EMPTY = -1
@@ -346,7 +346,7 @@ def _offer(log_odds: np.ndarray, usual: np.ndarray, first: int, stop: int, offer
         log_odds[column] = usual[column] if offered else _single(EXCLUDED)
 
 
-@leaf_kernel
+@inlined
 def _sweep(
     data: Regressions,
     prior: SpikeAndSlab,
@@ -359,7 +359,6 @@ def _sweep(
     gain: float,
 ) -> float:
     """Draw each slot again, and return the new residual. A negative one says that the model must be built."""
-    keep_small()
     state, inclusion, first = work.states[chain], work.inclusion[chain], prior.first_column
     point, ridge, slots, listed = state[0], prior.ridge[state[1]], state[2:], prior.listed[target]
     usual, half_freedom = prior.log_odds[target], prior.half_freedom[target]
