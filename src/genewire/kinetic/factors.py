@@ -60,12 +60,12 @@ def hidden_regulators(room: Block, terms: Terms) -> tuple[Block, np.ndarray]:
     """A factor for each module of targets whose residuals move together: the drive that they have in common.
 
     Edges within a module are not taken off it, since they may stand in for it. Those from outside are, so
-    that
-    a measured hub keeps its targets. Its ways each leave out a fold of the targets, and a target is offered
-    only the one without itself: their log shares, (targets, factors, ways), are returned too.
+    that a measured hub keeps its targets. Its ways each leave out a fold of the targets, and a target is
+    offered only the one without itself: their log shares, (targets, factors found, ways), are returned too.
     """
-    log_share = np.full((len(terms.source), *room.scale.shape), EXCLUDED, np.float32)
-    for number, loading in enumerate(_components(terms.residuals, constants.FACTOR_EDGE, len(room.scale))):
+    loadings = _components(terms.residuals, constants.FACTOR_EDGE, len(room.scale))
+    log_share = np.full((len(terms.source), len(loadings), constants.FOLDS), EXCLUDED, np.float32)
+    for number, loading in enumerate(loadings):
         fold = np.argsort(np.argsort(-np.abs(loading))) % constants.FOLDS
         member = np.append(loading**2 > 1 / len(loading), False)
         goal = terms.change / terms.uptake - np.einsum("ts,tsr->tr", ~member[terms.source], terms.pushes)

@@ -15,7 +15,6 @@ from genewire.kinetic.problem import Problem
 from genewire.kinetic.units import Pilot, Round, Screen
 from genewire.kinetic.worth import Worth
 from genewire.running import Runner
-from genewire.selection.gibbs import EXCLUDED
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Hyperprior:
 
     @classmethod
     def initial(cls, problem: Problem, knowledge: Knowledge) -> Self:
-        undrawn, unused = np.zeros((0, 1), int), np.full(1, EXCLUDED, np.float32)
+        undrawn, unused = np.zeros((0, 1), int), np.zeros((problem.targets, 0, 1), np.float32)
         return cls(
             problem,
             Odds.usual(problem.predictors.places, knowledge),
@@ -44,9 +43,10 @@ class Hyperprior:
         )
 
     def round(self, name: str, seed: int = 0) -> Round:
+        stimuli = self.problem.predictors.places[Kind.STIMULUS].columns
         log_share = {
             Kind.REGULATOR: np.log(np.outer(self.timings, self.shapes), dtype=np.float32).ravel(),
-            Kind.STIMULUS: np.zeros(1, np.float32),
+            Kind.STIMULUS: np.broadcast_to(np.float32(0), (self.problem.targets, *stimuli.shape)),
             Kind.EPISODE: self.windows,
             Kind.FACTOR: self.factors,
         }

@@ -9,14 +9,13 @@ from genewire.kinetic.factors import Terms, hidden_regulators, no_factors
 from genewire.kinetic.problem import Measured, Problem
 from genewire.kinetic.targets import Targets
 from genewire.kinetic.units import Pilot
-from genewire.selection.gibbs import EXCLUDED
 
 
 def place_episodes(problem: Problem, targets: range, power: float, pilot: Pilot | None) -> np.ndarray:
     """Returns (targets, series, ways): the log share of each window. Without a pilot, no regulator acts."""
     windows, rows = Windows.of(problem.rows), len(problem.rows.end)
     if not windows.rows:
-        return np.full(1, EXCLUDED, np.float32)
+        return np.zeros((problem.targets, 0, 1), np.float32)
     if pilot is None:
         own = Targets.of(problem, targets)
         point = (own.log_jacobian - own.freedom[:, None] / 2 * np.log(own.regressions.total)).argmax(axis=1)

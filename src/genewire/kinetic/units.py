@@ -28,7 +28,8 @@ Setting = TypeVar("Setting")
 class Round:
     name: str
     odds: Odds
-    log_share: dict[Kind, np.ndarray]  # of a way in its cause's odds; broadcasts to (targets, causes, ways)
+    # Of a way in its cause's odds. (ways,) for regulators; else (targets, causes, ways), for those in use.
+    log_share: dict[Kind, np.ndarray]
     screened: np.ndarray  # the ways of a regulator that a first look tries,
     common: np.ndarray  # and those that the last round does
     log_weight: np.ndarray  # (grid, slabs)
@@ -87,10 +88,8 @@ def pilot_block(shared: tuple[Problem, Round], block: range) -> Pilot:
     (problem, round_), sampler = shared, _Sampler(*shared, block)
     places, effort = problem.predictors.places, _by_size(problem, constants.LEARNING)
     log_factor, length = sampler.log_factor, _by_size(problem, constants.SHORTLIST)
-    regulators, summary = (
-        places[Kind.REGULATOR].columns,
-        np.zeros((len(block), 4, log_factor.shape[1]), np.float32),
-    )
+    regulators = places[Kind.REGULATOR].columns
+    summary = np.zeros((len(block), 4, log_factor.shape[1]), np.float32)
     if len(regulators) > length:
         summary = sampler.screen()
         log_factor = np.maximum(log_factor, sampler.look(summary).log_factor)
@@ -150,7 +149,9 @@ class _Sampler:
         random = stream(0, "screen", self.round.name, self.block.start)
         is_early = self.round.name in LEARNING[:-1]
         effort = _by_size(self.problem, constants.EARLY_SCREEN if is_early else constants.SCREEN)
-        return self.sample(everyone, self.round.screened, effort, random)[0].summary
+        summary = self.sample(everyone, self.round.screened, effort, random)[0].summary
+        unused = self.log_odds.shape[1] - summary.shape[2]  # those causes are the last
+        return np.pad(summary, [(0, 0), (0, 0), (0, unused)])
 
     def look(self, summary: np.ndarray) -> Screen:
         probability, _, positive, effect = summary.transpose(1, 0, 2)
@@ -172,22 +173,14 @@ class _Sampler:
     ) -> tuple[Posterior, np.ndarray]:
         """Among the shortlisted regulators in some `ways`, and all other causes. Also gives the causes."""
         problem, round_, targets = self.problem, self.round, self.targets
-        predictors, block, (count, length) = (
-            problem.predictors,
-            np.array(self.block)[:, None],
-            shortlist.causes.shape,
-        )
+        predictors, (count, length) = problem.predictors, shortlist.causes.shape
         causes, listed, log_odds, widths = [], [], [], []
         for kind, place in predictors.places.items():
-            own, columns = (
-                shortlist if kind == Kind.REGULATOR else Shortlist.whole(count, len(place.columns)),
-                place.columns,
-            )
-            share = np.broadcast_to(round_.log_share[kind], (problem.targets, *columns.shape))
+            share = round_.log_share[kind]
             if kind == Kind.REGULATOR:
-                columns, share = columns[:, ways], log_softmax(round_.log_share[kind][ways])
+                own, columns, share = shortlist, place.columns[:, ways], log_softmax(share[ways])
             else:
-                share = share[block, own.causes]
+                own, columns, share = Shortlist.whole(count, share.shape[1]), place.columns, share[self.block]
             causes.append(place.causes.start + own.causes)
             listed.append(columns[own.causes].reshape(count, -1))
             odds = np.take_along_axis(self.log_odds, causes[-1], axis=1) + own.boost
