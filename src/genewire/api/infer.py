@@ -57,8 +57,7 @@ def infer(data: Any, output: StrPath | None = None, **options: Any) -> Network:
         result = replace(fit(data, runner, run["seed"], settings), **run)
         meter.finishing("Making the tables")
         result = _with_symbols(replace(result, warnings=(*warnings, *result.warnings)))
-        bulk = response.with_responses(replace(result, data=by_donor(result.data)), control)
-        result = replace(bulk, data=replace(result.data, cells=None))
+        result = replace(response.with_responses(result, control), data=replace(result.data, cells=None))
         if output is not None:
             folder.publish(result, pages(own.report), runner)
     return Network(result)

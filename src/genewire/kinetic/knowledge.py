@@ -56,4 +56,4 @@ class Knowledge(NamedTuple):
             return (place[offset == 0], cells[1][kept]), *(one[kept] for one in values)
 
         parts = (self.excluded,), (self.required,), (self.hinted, self.weight), (self.signed, self.activation)
-        return self._make(field for part in parts for field in among(*part))
+        return type(self)(*(field for part in parts for field in among(*part)))

@@ -34,11 +34,9 @@ class Odds:
 
     @classmethod
     def usual(cls, places: dict[Kind, Place], knowledge: Knowledge) -> Self:
-        rates = [
-            np.full((len(one.columns), hubs.BINS), one.usual_rate, np.float32) for one in places.values()
-        ]
-        by_bin = logit(np.vstack(rates))
-        return cls(places, knowledge, range(0), *np.zeros((2, 0, len(by_bin)), np.float32), by_bin)
+        rates = np.concatenate([np.full(len(one.columns), one.usual_rate) for one in places.values()])
+        by_bin, none = np.tile(logit(rates[:, None].astype(np.float32)), hubs.BINS), np.zeros((0, len(rates)))
+        return cls(places, knowledge, range(0), none, none, by_bin)
 
     def of(self, block: range) -> tuple[np.ndarray, np.ndarray]:
         """(block, causes) twice: log odds between EXCLUDED and REQUIRED, and the Bayes factors so far."""

@@ -28,7 +28,6 @@ from genewire.regulon.regulons import Regulons, folds, near_duplicates
 from genewire.regulon.selftest import SelfTest, self_test
 from genewire.result import Result, gene_table
 from genewire.running import Runner
-from genewire.running.pools import one_blas_thread
 
 
 def infer(data: Dataset, runner: Runner, seed: int, options: Options) -> Result:
@@ -39,25 +38,24 @@ def infer(data: Dataset, runner: Runner, seed: int, options: Options) -> Result:
             f"The method regulon needs {FEWEST_SAMPLES} samples, and a prior with targets to learn from. "
             f"Here are {len(data.design)} samples and {regulons.named.sum()} targets. Leave out --method."
         )
-    with one_blas_thread():
-        profiles = Profiles.of(alike := within_types(data))
-        whitened = profiles.whitened(profiles.centred)
-        group, samples = near_duplicates(whitened, regulons), effective_samples(whitened)
-        mrna = profiles.whitened(lagged(profiles.mrna, data.design))
-        problem = Problem(whitened, mrna, regulons, folds(group, regulons), samples)
-        test, basis, judged = _tested(data, profiles, problem, group, runner, seed)
-        probability = judged.probability
+    profiles = Profiles.of(alike := within_types(data))
+    whitened = profiles.whitened(profiles.centred)
+    group, samples = near_duplicates(whitened, regulons), effective_samples(whitened)
+    mrna = profiles.whitened(lagged(profiles.mrna, data.design))
+    problem = Problem(whitened, mrna, regulons, folds(group, regulons), samples)
+    test, basis, judged = _tested(data, profiles, problem, group, runner, seed)
+    probability = judged.probability
 
-        support = probability * (regulons.listed & (probability > 0.5))
+    support = probability * (regulons.listed & (probability > 0.5))
+    found = activities(data, profiles, regulons, support)
+    probability[np.isposinf(data.prior_log_odds().T)] = 1
+    effect, activation, fit = effects(profiles.centred, found, probability, samples)
+    if alike is not data:  # activities do differ between cell types and donors
+        profiles = Profiles.of(data)
         found = activities(data, profiles, regulons, support)
-        probability[np.isposinf(data.prior_log_odds().T)] = 1
-        effect, activation, fit = effects(profiles.centred, found, probability, samples)
-        if alike is not data:  # activities do differ between cell types and donors
-            profiles = Profiles.of(data)
-            found = activities(data, profiles, regulons, support)
-        stated = np.sign(regulons.expected_loadings())
-        learnt = support * np.sign(effect) + (1 - support) * stated
-        regulators = regulator_table(data, profiles, stated, learnt, group, found)
+    stated = np.sign(regulons.expected_loadings())
+    learnt = support * np.sign(effect) + (1 - support) * stated
+    regulators = regulator_table(data, profiles, stated, learnt, group, found)
 
     activation = activation if judged.activation is None else judged.activation
     mc_error = np.broadcast_to(judged.mc_error, probability.shape)

@@ -10,6 +10,7 @@ from genewire.dataset import Dataset
 from genewire.edges import Directed, rounded
 from genewire.errors import InputError
 from genewire.options import Options
+from genewire.preprocess import by_donor
 from genewire.response import tables
 from genewire.response.constants import FEWEST_TARGETS, MANY_GENES
 from genewire.response.courses import Courses, has_course
@@ -37,8 +38,11 @@ def without_edges(data: Dataset, runner: Runner, seed: int, options: Options) ->
 
 def with_responses(result: Result, control: str | None = None) -> Result:
     """Add the tables of a time course. A method's own ranking of the regulators is kept."""
-    if not is_time_course(result.data):
-        return result
+    bulk = replace(result, data=by_donor(result.data))
+    return replace(_analysed(bulk, control), data=result.data) if is_time_course(bulk.data) else result
+
+
+def _analysed(result: Result, control: str | None) -> Result:
     courses = Courses.of(result.data)
     responses = response_table(courses)
     differences = difference_table(courses, controls_first(result.data, control))

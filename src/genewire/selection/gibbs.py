@@ -5,7 +5,7 @@ column for it at once, adds those probabilities to the tally, and draws the slot
 by their place in the target's own list.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def _uniform(random: np.ndarray) -> float:
 
 
 @leaf_kernel
-def _below(random: np.ndarray, bound: int) -> np.int64:
+def _below(random: np.ndarray, bound: int) -> Any:
     return np.int64((1 - _uniform(random)) * bound)
 
 

@@ -13,7 +13,6 @@ from genewire.errors import some
 from genewire.options import Options
 from genewire.result import Result, gene_table
 from genewire.running import Runner
-from genewire.running.pools import one_blas_thread
 from genewire.selection.hubs import rates_from_bayes_factors
 from genewire.selection.posterior import log_bayes_factors
 from genewire.selection.rounds import run_round
@@ -27,12 +26,11 @@ def infer(data: Dataset, runner: Runner, seed: int, options: Options) -> Result:
     assert data.cells is not None
     cells = data.cells.of_genes(data.index)
     cells = replace(cells, is_input=data.is_input)
-    with one_blas_thread():
-        screen = Screen.of(cells) if (cells.about["target"] != "").any() else None
-        data = data if screen is None else _with_targets(data, screen)
-        measured = np.flatnonzero(data.regulator_genes >= 0)
-        known, genes = data.prior_log_odds(), data.regulator_genes[measured]
-        links, diagnostics = find_links(_undisturbed(cells, screen), genes, known[measured].T, runner, seed)
+    screen = Screen.of(cells) if (cells.about["target"] != "").any() else None
+    data = data if screen is None else _with_targets(data, screen)
+    measured = np.flatnonzero(data.regulator_genes >= 0)
+    known, genes = data.prior_log_odds(), data.regulator_genes[measured]
+    links, diagnostics = find_links(_undisturbed(cells, screen), genes, known[measured].T, runner, seed)
     if screen is not None:
         _orient(links, data.regulator_index[measured], screen)
     chance, mutual = probabilities(links, genes)
