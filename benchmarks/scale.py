@@ -1,6 +1,6 @@
 """Time and memory of the whole `infer` command against the size of the job.
 
-python benchmarks/scale.py [sizes workers genome]
+python benchmarks/scale.py [sizes workers forest]
 """
 
 import os
@@ -11,6 +11,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from datasets import FAMILIES
 
 from genewire.simulation import random_circuit
 
@@ -19,6 +23,14 @@ USUAL = {"genes": 500, "regulators": 50, "samples": 60}
 SIZES = [USUAL, *({**USUAL, name: 10 * size} for name, size in USUAL.items())]
 WIDE = {"genes": 2_500, "regulators": 500, "samples": 60}
 GENOME = {"genes": 20_000, "regulators": 1_500, "samples": 60}
+REPEATS = 3
+ENVIRONMENT = dict(os.environ)  # starting Dask workers changes it
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    gigabytes: float
 
 
 def write_job(folder: Path, method: str, genes: int, regulators: int, samples: int) -> list[str]:
@@ -35,16 +47,17 @@ def write_job(folder: Path, method: str, genes: int, regulators: int, samples: i
     return [str(folder / "table.tsv"), "--regulators", str(folder / "regulators.txt"), "--method", method]
 
 
-def measure(arguments: list[str]) -> tuple[float, float]:
-    """Wall seconds and peak gigabytes."""
+def measure(arguments: list[str]) -> Usage:
     with tempfile.TemporaryDirectory() as run:
         start = time.perf_counter()
         command = [sys.executable, "-m", "genewire", "infer", *arguments, "-o", run]
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(
+            command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=ENVIRONMENT
+        )
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             raise SystemExit(f"Failed: {' '.join(command)}")
-        return time.perf_counter() - start, usage.ru_maxrss / 1e6
+        return Usage(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
 
 
 @contextmanager
@@ -57,45 +70,50 @@ def dask_workers(count: int) -> Iterator[list[str]]:
         yield ["--scheduler", cluster.scheduler_address]
 
 
-def row(method: str, size: dict[str, int], workers: str, arguments: list[str]) -> None:
-    seconds, memory = measure(arguments)
-    cells = [
-        method,
-        *(f"{value:,}" for value in size.values()),
-        workers,
-        f"{seconds:.1f} s",
-        f"{memory:.2f} GB",
-    ]
-    print("|", " | ".join(cells), "|", flush=True)
+def row(*cells: object) -> None:
+    print(
+        "|",
+        " | ".join(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
 
 
 def sizes(folder: Path) -> None:
+    row("Method", "Genes", "Regulators", "Samples", "Time", "Memory")
     for method in ("kinetic", "bayesnet"):
         for size in SIZES:
-            row(method, size, "2 threads", [*write_job(folder, method, **size), "--jobs", "2"])
+            used = measure([*write_job(folder, method, **size), "--jobs", "2"])
+            row(method, *size.values(), f"{used.seconds:.1f} s", f"{used.gigabytes:.2f} GB")
 
 
 def workers(folder: Path) -> None:
-    job = write_job(folder, "kinetic", **WIDE)
-    for threads in (1, 2, 10):
-        row("kinetic", WIDE, f"{threads} thread{'s' * (threads > 1)}", [*job, "--jobs", str(threads)])
-    for count in (1, 2):
-        with dask_workers(count) as scheduler:
-            row("kinetic", WIDE, f"{count} on Dask", [*job, *scheduler])
+    """One thread and two take turns, since a shared machine's pace drifts."""
+    row("Genes", "Regulators", "Samples", "Workers", "One", "Two", "Speed", "Memory")
+    for size in (WIDE, GENOME, {**GENOME, "samples": 240}):
+        job = write_job(folder, "kinetic", **size)
+        threads = np.median([[measure([*job, "--jobs", count]) for count in "12"] for _ in range(REPEATS)], 0)
+        dask = []
+        for count in (1, 2):
+            with dask_workers(count) as scheduler:
+                dask.append(measure([*job, *scheduler]))
+        for name, ((one, *_), (two, _, memory)) in {"threads": threads, "Dask": dask}.items():
+            row(*size.values(), name, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x", f"{memory:.2f} GB")
 
 
-def genome(folder: Path) -> None:
-    job = write_job(folder, "kinetic", **GENOME)
-    row("kinetic", GENOME, "1 thread", [*job, "--jobs", "1"])
-    row("kinetic", GENOME, "2 threads", [*job, "--jobs", "2"])
+def forest(_: Path) -> None:
+    row("Data", "kinetic, CPU", "forest, CPU", "Speed")
+    for case in FAMILIES["dream4_100"].cases:
+        methods = [*["kinetic"] * REPEATS, "forest", *["kinetic"] * REPEATS]
+        times = [measure([str(case.folder / case.table), "--method", name]).cpu_seconds for name in methods]
+        theirs, ours = times.pop(REPEATS), np.median(times)
+        row(case.name, f"{ours:.2f} s", f"{theirs:.0f} s", f"{theirs / ours:.0f}x")
 
 
 if __name__ == "__main__":
-    print("| Method | Genes | Regulators | Samples | Workers | Time | Memory |")
-    print("|---|--:|--:|--:|---|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         for method in ("kinetic", "bayesnet"):
             measure(write_job(Path(scratch), method, 20, 5, 24))  # compile
-        for part in (sizes, workers, genome):
+        for part in (sizes, workers, forest):
             if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
                 part(Path(scratch))

@@ -3,12 +3,14 @@
 import sys
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
 BAR_AFTER = 0.3  # seconds; a quicker run shows nothing
+NAME_AFTER = 3.0
 LINE_EVERY = 15.0
 COMPILING = "Compiling for this machine. Later runs skip this step."
 compiling = threading.Event()  # set while a kernel is compiled
@@ -48,7 +50,7 @@ class Meter:
         stage = self.stage
         self._planned, self._taken = self._so_far(time.monotonic())
         if self._shown and stage.resumed:
-            self._line(f"{stage.name}: took {stage.resumed} of {stage.units} units from an interrupted run")
+            _line(f"{stage.name}: took {stage.resumed} of {stage.units} units from an interrupted run")
 
     def show(self, workers: int) -> None:
         if not self._shown:
@@ -57,7 +59,7 @@ class Meter:
         if compiling.is_set():
             stage.start = now  # that time says nothing of the work's pace
             if not self._said_compiling:
-                self._line(COMPILING)
+                _line(COMPILING)
             self._said_compiling = True
         name = f"{stage.name}: {stage.computed + stage.resumed}/{stage.units} units"
         self._tell(name, now, self._left(now))
@@ -101,10 +103,23 @@ class Meter:
             self._bar.update(task.id, completed=done, description=name, status=status)
         elif not self._interactive and now - self._last_line > LINE_EVERY:
             self._last_line = now
-            self._line(f"{name}, {status}")
+            _line(f"{name}, {status}")
 
-    def _line(self, text: str) -> None:
-        print(text, file=sys.stderr, flush=True)
+
+@contextmanager
+def named_if_slow(work: str, shown: bool) -> Iterator[None]:
+    """For work that comes before the run's size is known."""
+    timer = threading.Timer(NAME_AFTER, _line, [work])
+    if shown:
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
+
+
+def _line(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
 
 
 def _start_bar() -> Any:

@@ -14,7 +14,7 @@ from genewire.files import StrPath
 from genewire.io.options import ReadOptions
 from genewire.options import takes
 from genewire.preprocess import by_donor
-from genewire.progress import Meter
+from genewire.progress import Meter, named_if_slow
 from genewire.result import Result
 from genewire.running import Checkpoints, Runner
 from genewire.running.options import RunOptions
@@ -29,7 +29,8 @@ def infer(data: Any, output: StrPath | None = None, **options: Any) -> Network:
     """
     own, runner = InferOptions.of(options), Runner.of(options)
     methods.check_name(own.method)
-    data = read_with(data, ReadOptions.of(options))
+    with named_if_slow("Reading and preparing the data.", runner.progress):
+        data = read_with(data, ReadOptions.of(options))
     method, warnings = choose(own.method, data)
     settings = methods.options_of(method, options)
     run: dict[str, Any] = {

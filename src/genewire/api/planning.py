@@ -12,9 +12,9 @@ from genewire.method import Cost, Method, Size
 from genewire.preprocess import drop_flat, within_types
 from genewire.response.method import RESPONSE
 
-_START = Cost(cpu_seconds=1.5, bytes=250e6)
+_START = Cost(cpu_seconds=1.3, bytes=250e6)
 _BYTES_PER_VALUE, _BYTES_PER_EDGE_ROW = 40, 200
-_SECONDS_PER_VALUE, _SECONDS_PER_EDGE_ROW = 1.5e-6, 5e-6
+_SECONDS_PER_VALUE, _SECONDS_PER_EDGE_ROW = 4e-7, 2e-6
 _CELLS_PER_BIT = 35  # of the number of pairs, to tell a correlation of 0.2 from chance: 2 ln 2 / 0.2^2
 _MOST_PAIRS_IN_VAIN = 20_000_000
 

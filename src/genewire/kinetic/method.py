@@ -13,12 +13,12 @@ def _cost(size: Size) -> Cost:
     effort = 8 if targets <= 40 else 2.5 if targets <= 400 else 1  # that each of a few targets gets
     learning = min(targets, 200) * effort**0.4 * (3e-4 + 6e-6 * samples + 1.5e-8 * regulators * samples)
     stages = dict.fromkeys(LEARNING, learning) | {
-        SCREENING: 1.6e-8 * size.pairs * samples * (targets > 200),
+        SCREENING: 1e-8 * size.pairs * samples * (targets > 200) * (2.5 if targets <= 1000 else 1),
         SAMPLING: 7.5e-6 * effort * targets * samples,
-        FITTING: 4e-6 * targets * samples,
+        FITTING: 3e-6 * targets * samples,
     }
-    memory = 32 * size.pairs + 2000 * regulators * samples
-    return Cost(sum(stages.values()) + 2.5e-7 * size.pairs, memory, stages)
+    memory = 20 * size.pairs + 15_000 * targets + 2000 * regulators * samples
+    return Cost(0.4 + sum(stages.values()) + 1e-7 * size.pairs, memory, stages)
 
 
 KINETIC = Method(

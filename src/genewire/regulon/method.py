@@ -22,7 +22,7 @@ def can_learn_from_prior(data: Dataset) -> bool:
 
 
 def _cost(size: Size) -> Cost:
-    seconds = 2e-6 * size.pairs + 5e-8 * size.targets**2 + 1e-7 * size.targets * size.samples
+    seconds = 1.3e-6 * size.pairs + 1.5e-8 * size.targets**2 + 1e-7 * size.targets * size.samples
     return Cost(seconds, 100 * size.pairs + 200 * size.regulators * size.samples)
 
 

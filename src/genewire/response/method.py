@@ -14,7 +14,7 @@ SOURCES = (
 
 
 def _cost(size: Size) -> Cost:
-    return Cost(4e-6 * size.targets * size.samples, 150 * size.targets * size.samples)
+    return Cost(1e-6 * size.targets * size.samples, 150 * size.targets * size.samples)
 
 
 RESPONSE = Method(
