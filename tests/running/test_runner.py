@@ -1,6 +1,7 @@
 import io
 import multiprocessing
 import os
+import pickle
 import re
 import sys
 import threading
@@ -117,6 +118,31 @@ def test_units_run_on_a_users_processes(toy, tmp_path):
 def test_a_worker_of_another_version_refuses_its_unit():
     with pytest.raises(RunError, match=r"A worker has genewire .* but this run uses 0\.0\.1"):
         pools.run_remotely("0.0.1", square, 1, 0)
+
+
+def test_a_parcel_is_opened_once_and_passed_on_closed():
+    parcel = pools.Parcel(pickle.dumps([1, 2]))
+    with ThreadPoolExecutor(4) as threads:
+        first, *others = threads.map(lambda _: parcel.opened(), range(8))
+    assert first == [1, 2] and all(one is first for one in others)
+    first.append(3)
+    assert pickle.loads(pickle.dumps(parcel)).opened() == [1, 2]
+
+
+def test_short_calls_run_together_and_come_in_order():
+    both = threading.Barrier(2, timeout=10)
+    assert list(Runner(2).side_by_side(lambda n=n: (both.wait(), n)[1] for n in range(6))) == list(range(6))
+    assert len(set(Runner(1).side_by_side([threading.get_ident] * 5))) == 1
+
+
+@pytest.mark.parametrize(("wait", "shown", "said"), [(0, True, "Reading.\n"), (0, False, ""), (60, True, "")])
+def test_slow_reading_is_named(monkeypatch, capsys, wait, shown, said):
+    monkeypatch.setattr(progress, "NAME_AFTER", wait)
+    with progress.named_if_slow("Reading.", shown):
+        for timer in threading.enumerate():
+            if isinstance(timer, threading.Timer) and not wait:
+                timer.join()
+    assert capsys.readouterr().err == said
 
 
 def test_a_log_gets_plain_lines_with_an_estimate(monkeypatch, capsys):
