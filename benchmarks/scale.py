@@ -23,7 +23,7 @@ USUAL = {"genes": 500, "regulators": 50, "samples": 60}
 SIZES = [USUAL, *({**USUAL, name: 10 * size} for name, size in USUAL.items())]
 WIDE = {"genes": 2_500, "regulators": 500, "samples": 60}
 GENOME = {"genes": 20_000, "regulators": 1_500, "samples": 60}
-REPEATS = 3
+REPEATS, LONG = 3, 100  # a job is not repeated after so many seconds
 ENVIRONMENT = dict(os.environ)  # starting Dask workers changes it
 
 
@@ -92,12 +92,17 @@ def workers(folder: Path) -> None:
     row("Genes", "Regulators", "Samples", "Workers", "One", "Two", "Speed", "Memory")
     for size in (WIDE, GENOME, {**GENOME, "samples": 240}):
         job = write_job(folder, "kinetic", **size)
-        threads = np.median([[measure([*job, "--jobs", count]) for count in "12"] for _ in range(REPEATS)], 0)
+        turns = []
+        while len(turns) < REPEATS and sum(one.seconds for one, _ in turns) < LONG:
+            turns.append([measure([*job, "--jobs", count]) for count in "12"])
         dask = []
         for count in (1, 2):
             with dask_workers(count) as scheduler:
                 dask.append(measure([*job, *scheduler]))
-        for name, ((one, *_), (two, _, memory)) in {"threads": threads, "Dask": dask}.items():
+        for name, ((one, *_), (two, _, memory)) in {
+            "threads": np.median(turns, axis=0),
+            "Dask": dask,
+        }.items():
             row(*size.values(), name, f"{one:.1f} s", f"{two:.1f} s", f"{one / two:.2f}x", f"{memory:.2f} GB")
 
 
