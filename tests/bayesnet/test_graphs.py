@@ -44,7 +44,7 @@ def test_compelled_edges_are_those_common_to_the_enumerated_class(seed):
 @given(st.integers(0, 10**6))
 def test_ancestors_agree_with_networkx(seed):
     edges, column = random_dag(seed, 20, 0.12), np.arange(20)
-    bits = graphs.ancestors(graphs.from_edges(*np.array(edges, int).reshape(-1, 2).T, 20), column)
+    bits = graphs.relatives(graphs.from_edges(*np.array(edges, int).reshape(-1, 2).T, 20), column)
     ours = np.argwhere(graphs.is_ancestor(bits, column, column[:, None], column))
     assert set(map(tuple, ours.tolist())) == set(nx.transitive_closure(nx.DiGraph(edges)).edges)
 

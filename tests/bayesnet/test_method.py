@@ -5,8 +5,9 @@ from scipy.special import softmax
 
 from genewire import InputError, infer
 from genewire.bayesnet import families as fam
-from genewire.bayesnet import kernels, score_graph
+from genewire.bayesnet import score_graph
 from genewire.bayesnet.priors import Hyperparameters
+from genewire.bayesnet.replicates import Seats
 from genewire.bayesnet.table import Table, tabulate
 from genewire.dataset import Dataset, Perturbation
 
@@ -53,8 +54,7 @@ def test_chances_in_an_empty_seat_are_the_posterior_over_single_parents(linear_d
     frame = linear_data({("A", "C"): 0.3, ("B", "C"): 0.3}, 40)
     table = Table((frame - frame.mean()).to_numpy().T.copy(), np.zeros(3, int), np.ones((3, 40), bool))
     families = fam.build(table, np.array([[-1, -1], [-1, -1], [0, 1]]), Hyperparameters())
-    chance, context = np.empty((3, 2)), np.empty((3, 2), int)
-    kernels.edge_chances(families, np.zeros(3, int), np.array([0, 0, 3]), chance, context, np.empty((2, 2)))
+    chance = Seats.of(families, np.zeros(3, int), np.array([0, 0, 3])).chance
     scores = [score_graph(frame, edges)["C"] for edges in ([("A", "C")], [("B", "C")], [])]
     np.testing.assert_allclose(chance[2], softmax(scores)[:2])
 

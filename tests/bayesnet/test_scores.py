@@ -1,11 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import gammaln
 from scipy.stats import multivariate_t
 
 from genewire.bayesnet import families as fam
 from genewire.bayesnet import pdag, score_graph
-from genewire.bayesnet.maximisers import by_order
 from genewire.bayesnet.priors import Hyperparameters
 from genewire.bayesnet.table import Table
 from genewire.dataset import Dataset, Perturbation
@@ -117,16 +117,52 @@ def test_a_sample_leaves_only_the_family_that_was_set():
     assert ours["Z"] == pytest.approx(score_graph(table, edges, prior_mean=0)["Z"])
 
 
-def test_parents_are_toggled_alike_from_one_factorisation():
-    """Without `rising`, a family's neighbours share a factorisation; with it, each is scored afresh."""
+def scattered(genes):
+    """Dependent genes, each set from outside in some samples, and up to nine candidates for each."""
     rng = np.random.default_rng(0)
-    values = rng.normal(size=(10, 10)) @ rng.normal(size=(10, 200))
-    table = Table(values, np.zeros(10, int), rng.random(values.shape) > 0.1)
-    candidates = np.array([np.delete(np.arange(10), gene) for gene in range(10)])
-    shared = fam.build(table, candidates, Hyperparameters(weight=0.7), most_parents=7, slots=64)
-    afresh = shared._replace(rising=np.zeros((1, 1)), keys=shared.keys.copy(), cached=shared.cached.copy())
-    order = np.tril(np.ones((10, 9), bool), -1)
-    start = np.where(order & (rng.random(order.shape) < 0.6), candidates, -1)
-    found = [by_order(families, start, 0, np.random.default_rng(1)) for families in (shared, afresh)]
-    assert fam.scores(afresh, found[0]).sum() == pytest.approx(fam.scores(afresh, found[1]).sum())
-    assert np.bitwise_count(found[0]).max() > 3
+    values = rng.normal(size=(genes, 10)) @ rng.normal(size=(10, 200)) + rng.normal(size=(genes, 200))
+    table = Table(values, np.zeros(genes, int), rng.random(values.shape) > 0.1)
+    candidates = np.array([rng.permutation(np.delete(np.arange(genes), gene))[:9] for gene in range(genes)])
+    return table, np.where(rng.random(candidates.shape) < 0.1, -1, candidates), rng
+
+
+@pytest.mark.parametrize("genes", [10, 200])  # with the sources' Gram matrix, and without
+def test_parents_are_toggled_alike_from_one_factorisation(genes):
+    table, candidates, rng = scattered(genes)
+    families = fam.build(table, candidates, Hyperparameters(), most_parents=7, slots=64)
+    owners, bits = np.arange(10).repeat(3), fam.pack(candidates >= 0)
+    masks = rng.integers(512, size=30) & bits[owners]
+    for gene, mask, found in zip(
+        owners, masks, fam.toggled(families, owners, masks, bits[owners]), strict=True
+    ):
+        for slot in [*np.flatnonzero(candidates[gene] >= 0), 9]:
+            parents = candidates[gene, fam.unpack(np.array([mask ^ 1 << slot]), 9)[0]]
+            points = table.values[[*parents, gene]][:, table.free[gene]].T
+            expected = closed_evidence(points) - closed_evidence(points[:, :-1])
+            assert found[slot] == pytest.approx(expected if len(parents) <= 7 else -np.inf, abs=1e-8)
+
+
+def closed_evidence(points, ridge=0.5):
+    """`sequential_evidence` in closed form."""
+    (count, size), total = points.shape, points.sum(axis=0)
+    scatter = ridge * np.eye(size) + points.T @ points - np.outer(total, total) / (count + 1)
+    degrees, halves = size + 2, np.arange(size) / 2
+    gamma = gammaln((degrees + count) / 2 - halves) - gammaln(degrees / 2 - halves)
+    constant = gamma.sum() + size * (degrees * np.log(ridge) - count * np.log(np.pi) - np.log(count + 1)) / 2
+    return constant - (degrees + count) * np.linalg.slogdet(scatter)[1] / 2
+
+
+def test_partial_scatter_is_that_of_the_residuals():
+    table, candidates, rng = scattered(10)
+    families = fam.build(table, candidates, Hyperparameters(mean_weight=1e-9, ridge=1e-9))
+    masks, (genes, slots) = (
+        rng.integers(512, size=10) & fam.pack(candidates >= 0),
+        np.nonzero(candidates >= 0),
+    )
+    found = np.transpose(fam.partial_scatter(families, np.arange(10), masks, genes, slots))
+    for gene, slot, ours in zip(genes, slots, found, strict=True):
+        values, others = table.values[:, table.free[gene]], fam.unpack(masks & ~(1 << slot), 9)[gene]
+        design = np.vstack([np.ones(values.shape[1]), values[candidates[gene, others]]]).T
+        pair = values[[candidates[gene, slot], gene]].T
+        left = pair - design @ np.linalg.lstsq(design, pair)[0]
+        np.testing.assert_allclose(ours, (left.T @ left)[[0, 0, 1], [1, 0, 1]], rtol=1e-6)

@@ -5,6 +5,7 @@ import pandas as pd
 
 from genewire.bayesnet import graphs
 from genewire.bayesnet.priors import Knowledge
+from genewire.bayesnet.relevance import BLOCK
 from genewire.edges import MOST_EDGES
 
 
@@ -17,14 +18,16 @@ class Confidence:
     def add(self, graph: np.ndarray, directed: np.ndarray) -> None:
         genes = len(graph)
         (parents, children), (one, other) = graphs.edges(graph), graphs.co_parents(graph)
-        ends = np.sort([np.concatenate([parents, one]), np.concatenate([children, other])], axis=0)
-        self.markov.append(np.unique(ends[0] * genes + ends[1]))
-        ancestors = graphs.ancestors(
+        one, other = np.concatenate([parents, one]), np.concatenate([children, other])
+        self.markov.append(graphs.distinct(np.minimum(one, other) * genes + np.maximum(one, other)))
+        ancestors = graphs.relatives(
             graphs.from_edges(parents[directed], children[directed], genes), self.knowledge.column
         )
-        rows, places = np.nonzero(ancestors)
-        hit, bit = np.nonzero(np.unpackbits(ancestors[rows, places][:, None], axis=1, bitorder="little"))
-        self.order[rows[hit], 8 * places[hit] + bit] += 1
+        for first in range(0, genes, BLOCK):
+            block = slice(first, first + BLOCK)
+            self.order[block] += np.unpackbits(
+                ancestors[block], axis=1, count=self.order.shape[1], bitorder="little"
+            )
         self.graphs += 1
 
     def tables(self, genes: pd.Index, threshold: float) -> dict[str, pd.DataFrame]:

@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import betaln, expit, logsumexp, softmax
 
 from genewire.bayesnet import constants, graphs
+from genewire.bayesnet.relevance import centred_where, regressions
 from genewire.bayesnet.samples import restandardised
 from genewire.bayesnet.table import Table, standardised
 
@@ -155,15 +156,9 @@ def _unexplained(table: Table, graph: np.ndarray, basis: np.ndarray) -> np.ndarr
     """Each gene less its parents' effects, whose slopes are adjusted for the factors. Zero where it was
     set."""
     rest, left = without(table, basis).values, table.values.copy()
-    counts = (graph >= 0).sum(axis=1)
-    for count in np.unique(counts[counts > 0]):
-        genes = np.flatnonzero(counts == count)
-        parents = -np.sort(-graph[genes], axis=1)[:, :count]
-        columns = rest[parents] * table.free[genes, None]
-        slopes = np.linalg.solve(columns @ columns.mT + 1e-3 * np.eye(count), columns @ rest[genes, :, None])
-        left[genes] -= (slopes.mT @ table.values[parents])[:, 0]
-    left *= table.free
-    return left - table.free * (left.sum(axis=1) / table.free.sum(axis=1).clip(1))[:, None]
+    for genes, parents, slopes in regressions(rest, table.free, graph, np.arange(len(graph)), 1e-3):
+        left[genes] -= (slopes @ table.values[parents])[:, 0]
+    return centred_where(left, table.free) if len(table.held[0]) else left - left.mean(axis=1, keepdims=True)
 
 
 def _factor_analysis(

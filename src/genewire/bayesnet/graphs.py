@@ -5,7 +5,7 @@ A graph is an integer array (genes, width): each row lists a gene's parents, wit
 
 import numpy as np
 
-from genewire.jit import inner_kernel, leaf_kernel
+from genewire.jit import inner_kernel, keep_small, leaf_kernel
 
 
 def from_edges(sources: np.ndarray, targets: np.ndarray, genes: int) -> np.ndarray:
@@ -18,15 +18,31 @@ def from_edges(sources: np.ndarray, targets: np.ndarray, genes: int) -> np.ndarr
     return graph
 
 
+def places(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """As `np.nonzero` of a matrix, but faster."""
+    cells = np.flatnonzero(flags)
+    rows = cells // flags.shape[1]
+    return rows, cells - rows * flags.shape[1]
+
+
 def edges(graph: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Sources and targets, by target."""
-    targets, places = np.nonzero(graph >= 0)
-    return graph[targets, places], targets
+    cells = np.flatnonzero(graph >= 0)
+    return graph.take(cells), cells // graph.shape[1]
+
+
+def slots(graph: np.ndarray, genes: np.ndarray, parents: np.ndarray) -> np.ndarray:
+    """Where each of `parents` stands in the row of its gene, or -1."""
+    found = np.full(len(genes), -1)
+    pairs, slot = places(graph.take(genes, axis=0) == parents[:, None])
+    found[pairs] = slot
+    return found
 
 
 @inner_kernel
 def _depth_first(graph: np.ndarray, roots: np.ndarray, order: np.ndarray, scratch: np.ndarray) -> int:
     """Fill `order`, parents first. Returns 0, or the length of a cycle, which `order` then begins with."""
+    keep_small()
     path, state, looked = scratch[0], scratch[1], scratch[2]
     done = 0
     for root in roots:
@@ -67,20 +83,26 @@ def topological_order(graph: np.ndarray, rng: np.random.Generator | None = None)
 
 
 @inner_kernel
-def _inherit(graph: np.ndarray, order: np.ndarray, column: np.ndarray, bits: np.ndarray) -> None:
-    for gene in order:
-        for parent in graph[gene]:
-            if parent >= 0:
-                bits[gene, column[parent] >> 3] |= 1 << (column[parent] & 7)
-                for byte in range(bits.shape[1]):
-                    bits[gene, byte] |= bits[parent, byte]
+def _inherit(givers: np.ndarray, heirs: np.ndarray, column: np.ndarray, bits: np.ndarray) -> None:
+    keep_small()
+    for edge in range(len(heirs)):
+        giver, heir = givers[edge], heirs[edge]
+        bits[heir, column[giver] >> 6] |= 1 << (column[giver] & 63)
+        for word in range(bits.shape[1]):
+            bits[heir, word] |= bits[giver, word]
 
 
-def ancestors(graph: np.ndarray, column: np.ndarray) -> np.ndarray:
-    """Each gene's ancestors, as little-endian bits. `column` numbers the genes that can be parents."""
-    bits = np.zeros((len(graph), column.max() // 8 + 1), np.uint8)
-    _inherit(graph, topological_order(graph), column, bits)
-    return bits
+def relatives(graph: np.ndarray, column: np.ndarray, below: bool = False) -> np.ndarray:
+    """Each gene's ancestors, or descendants, as little-endian bits of the genes that `column` numbers."""
+    order = topological_order(graph)
+    parents, rank = edges(graph.take(order, axis=0))
+    givers, heirs = parents, order[rank]
+    if below:
+        counted = np.flatnonzero(column[heirs] >= 0)[::-1]
+        givers, heirs = heirs[counted], givers[counted]
+    bits = np.zeros((len(graph), column.max() // 64 + 1), np.int64)
+    _inherit(givers, heirs, column, bits)
+    return bits.astype("<i8", copy=False).view(np.uint8)
 
 
 def is_ancestor(bits: np.ndarray, column: np.ndarray, genes: np.ndarray, of: np.ndarray) -> np.ndarray:
@@ -89,23 +111,29 @@ def is_ancestor(bits: np.ndarray, column: np.ndarray, genes: np.ndarray, of: np.
 
 
 def co_parents(graph: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs that share a child, in both orders, once for each child."""
-    packed = from_edges(*edges(graph), len(graph))
-    first, second = np.nonzero(~np.eye(packed.shape[1], dtype=bool))
-    one, other = packed[:, first].ravel(), packed[:, second].ravel()
-    both = (one >= 0) & (other >= 0)
-    return one[both], other[both]
+    """The pairs that share a child, once for each child."""
+    sources, targets = edges(graph)
+    earlier = np.arange(len(targets)) - targets.searchsorted(targets)  # parents of the same child
+    second = np.repeat(np.arange(len(targets)), earlier)
+    return sources[second - earlier.cumsum()[second] + np.arange(len(second))], sources[second]
+
+
+def distinct(codes: np.ndarray) -> np.ndarray:
+    """As `np.unique`, whose hashing is far slower than a sort."""
+    codes = np.sort(codes)
+    return np.concatenate([codes[:1], codes[1:][codes[1:] != codes[:-1]]])
 
 
 def in_triangle(graph: np.ndarray) -> np.ndarray:
     """Which genes are linked to a co-parent. A wrong order leaves such triangles behind."""
-    one, other = co_parents(graph)
-    joined = (graph[one] == other[:, None]).any(axis=1)
-    return np.isin(np.arange(len(graph)), [one[joined], other[joined]])
+    pairs, found = np.array(co_parents(graph)), np.zeros(len(graph), bool)
+    found[pairs[:, (slots(graph, *pairs) >= 0) | (slots(graph, *pairs[::-1]) >= 0)]] = True
+    return found
 
 
 @leaf_kernel
 def _place(graph: np.ndarray, parent: int, child: int) -> int:
+    keep_small()
     for place in range(graph.shape[1]):
         if graph[child, place] == parent:
             return place
@@ -151,6 +179,7 @@ def _is_forced(graph: np.ndarray, directed: np.ndarray, source: int, target: int
 
 @inner_kernel
 def _propagate(graph: np.ndarray, order: np.ndarray, directed: np.ndarray) -> None:
+    keep_small()
     changed = True
     while changed:
         changed = False
@@ -176,5 +205,7 @@ def compelled(graph: np.ndarray, known: np.ndarray) -> np.ndarray:
 
 def decided_by_interventions(free: np.ndarray, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """An edge's direction shows in the score when some sample sets just one of its ends."""
+    if free.all():
+        return np.zeros(len(sources), bool)
     packed = np.packbits(free, axis=1)
     return (packed[sources] != packed[targets]).any(axis=1)

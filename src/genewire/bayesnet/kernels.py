@@ -4,7 +4,7 @@ A set of parents is a bit mask over its child's row of `Families.candidates`. Th
 docs/methods/bayesnet.md, under "Scores" and "Search".
 """
 
-from math import exp, inf, lgamma, log, pi, sqrt
+from math import inf, lgamma, log, nan, pi
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,6 +15,22 @@ from genewire.jit import by_reference, inlined, inner_kernel, keep_small, leaf_k
 TIE = 1e-7  # scores closer than this are equal
 
 
+# The family in `Families.factor`, with its prior log odds and its parents' log determinant; the last used row
+# of `Families.scatter`.
+STATE = np.dtype([("gene", int), ("mask", int), ("prior", float), ("log_determinant", float), ("rows", int)])
+
+
+class Discrete(NamedTuple):
+    """What the families with a discrete member need."""
+
+    rows_at: np.ndarray  # (genes + all levels, words) bit sets: where each gene is free, then each level
+    first_level: np.ndarray  # (genes,) the row of `rows_at` for level 0
+    rising: np.ndarray  # (cells, count) log rising factorials of BDeu, 0 until needed
+    stack: np.ndarray  # (k + 1, words) scratch
+    chosen: np.ndarray  # (3, k + 1) scratch: continuous parents, discrete ones, and the levels of those
+    work: Any  # (k + 2, k + 2) scratch; None without continuous genes
+
+
 class Families(NamedTuple):
     """All that is needed to score a gene with any subset of its candidates."""
 
@@ -23,20 +39,22 @@ class Families(NamedTuple):
     required: np.ndarray  # (genes,) masks
     levels: np.ndarray  # (genes,) 0 for a continuous gene
     values: np.ndarray  # (genes, samples)
-    free: np.ndarray  # (genes, samples) false where the gene was set from outside
-    samples: np.ndarray  # (genes,) in which it is free
-    totals: np.ndarray  # (genes,) of its values
-    rows_at: np.ndarray  # (genes + all levels, words) bit sets: where each gene is free, then each level
-    first_level: np.ndarray  # (genes,) the row of `rows_at` for level 0
-    scatter: np.ndarray  # (genes, k + 1, k + 1) of the candidates and, last, the gene; 0 until needed
-    keys: np.ndarray  # (genes, slots, 2) mask + 1 of each cached score; candidates known not to improve it
-    cached: np.ndarray  # (genes, slots)
-    constants: np.ndarray  # (genes, k + 1) the part of BGe that only counts parents; 0 until needed
-    rising: Any  # (cells, count) log rising factorials of BDeu, 0 until needed; None without discrete genes
-    stack: np.ndarray  # (k + 1, words) scratch
-    work: np.ndarray  # (k + 2, k + 2) scratch
+    held: np.ndarray  # the samples in which each gene in turn was set from outside
+    first_held: np.ndarray  # (genes + 1,) each gene's range in `held`
+    sums: np.ndarray  # (2, genes) of the values, and of their squares
+    gram: np.ndarray  # the products of some genes' values
+    in_gram: np.ndarray  # (genes,) each one's place there, or -1
+    scatter: np.ndarray  # (rows, k + 1) of a gene's candidates and, last, itself; filled as needed
+    scatter_row: np.ndarray  # (genes, k + 2) where each row of a gene's scatter is, and its diagonal; or 0
+    factor: np.ndarray  # (k, k + 1) the rows that were eliminated, one for each parent
+    pivots: np.ndarray  # (k,) of those rows
+    left: np.ndarray  # (2, k + 1) what they leave of each variable's scatter with the gene, and with itself
+    state: np.ndarray  # (1,) of `STATE`
+    keys: np.ndarray  # (slots, 3) gene + 1 and mask of a cached score; candidates known not to improve it
+    cached: np.ndarray  # (slots,)
+    constants: np.ndarray  # (samples + 1, k + 2) the part of BGe that only counts; 0 until needed
+    discrete: Any  # `Discrete`; None without discrete genes
     toggled: np.ndarray  # (k,) scratch: the score with each candidate added or dropped
-    chosen: np.ndarray  # (3, k + 1) scratch
     weight: float  # what one sample counts for
     imaginary: float  # BDeu's imaginary sample size
     mean_weight: float  # BGe's imaginary sample size for the mean
@@ -81,100 +99,118 @@ def _uniform(state: np.ndarray) -> float:
 
 
 @leaf_kernel
-def _eliminate(work: np.ndarray, size: int, ridge: float) -> float:
-    """Regress the first `size` variables out of a lower triangle, and return their determinant's log."""
+def _bge(f: Families, samples: int, size: int, residual: float, log_determinant: float) -> float:
+    """Given `size` parents: the log determinant of their scatter, and what they leave of the gene's."""
+    freedom, count = f.freedom + size + 1, f.weight * samples
+    constant = f.constants[samples, size]
+    if constant == 0:
+        constant = log(f.mean_weight / (f.mean_weight + count)) - count * log(pi)
+        constant = (constant + (freedom + size) * log(f.ridge)) / 2
+        f.constants[samples, size] = constant = constant + lgamma((freedom + count) / 2) - lgamma(freedom / 2)
+    return constant - ((freedom + count) * log(max(residual, f.ridge)) + log_determinant) / 2
+
+
+@leaf_kernel
+def _free_samples(f: Families, gene: int) -> int:
+    return f.values.shape[1] - f.first_held[gene + 1] + f.first_held[gene]
+
+
+@leaf_kernel
+def _fill_scatter(f: Families, gene: int, slot: int) -> int:
+    """Compute a row of a gene's posterior scatter, or for slot k + 1 its diagonal, and return its place."""
     keep_small()
-    determinant, logged = 1.0, 0.0
-    for i in range(size):
-        pivot = max(work[i, i], ridge)
-        determinant *= pivot
-        if i % 8 == 7:
-            determinant, logged = 1.0, logged + log(determinant)
-        for j in range(i + 1, size + 1):
-            factor = work[j, i] / pivot
-            for m in range(i + 1, j + 1):
-                work[j, m] -= factor * work[m, i]
-    return logged + log(determinant)
+    width, values, sums = f.candidates.shape[1], f.values, f.sums
+    f.state[0].rows += 1
+    row, share = f.state[0].rows, 1 / (_free_samples(f, gene) + f.mean_weight / f.weight)
+    for column in range(width + 1):
+        other = f.candidates[gene, column] if column < width else gene
+        one = f.candidates[gene, slot] if slot < width else gene if slot == width else other
+        product, first, second = 0.0, sums[0, one], sums[0, other]
+        if one == other:
+            product = sums[1, one]
+        elif f.in_gram[one] | f.in_gram[other] >= 0:
+            product = f.gram[f.in_gram[one], f.in_gram[other]]
+        elif f.scatter_row[gene, column] or other < 0:
+            f.scatter[row, column] = f.scatter[f.scatter_row[gene, column], slot] if other >= 0 else 0
+            continue
+        else:
+            for sample in range(values.shape[1]):
+                product += values[one, sample] * values[other, sample]
+        for place in range(f.first_held[gene], f.first_held[gene + 1]):
+            x, y = values[one, f.held[place]], values[other, f.held[place]]
+            product, first, second = product - x * y, first - x, second - y
+        f.scatter[row, column] = f.weight * (product - first * second * share) + f.ridge * (one == other)
+    f.scatter_row[gene, slot] = row
+    return row
 
 
 @leaf_kernel
-def _bge_constant(f: Families, size: int, count: float) -> float:
-    freedom = f.freedom + size + 1
-    gamma = lgamma((freedom + count) / 2) - lgamma(freedom / 2)
-    mean = log(f.mean_weight / (f.mean_weight + count))
-    return gamma + (mean - count * log(pi) + (freedom + size) * log(f.ridge)) / 2
+def _factorise(f: Families, gene: int, mask: int) -> None:
+    """Regress continuous parents out of all of a gene's variables, going on from the last family if it can.
 
-
-@leaf_kernel
-def _known_constant(f: Families, gene: int, size: int) -> float:
-    keep_small()
-    if f.constants[gene, size] == 0:
-        f.constants[gene, size] = _bge_constant(f, size, f.weight * f.samples[gene])
-    return f.constants[gene, size]
-
-
-@leaf_kernel
-def _bge_fit(f: Families, size: int, count: float) -> float:
-    """The part of BGe that depends on the scatter in `work`."""
-    log_determinant = _eliminate(f.work, size, f.ridge)
-    return -((f.freedom + size + 1 + count) * log(max(f.work[size, size], f.ridge)) + log_determinant) / 2
-
-
-@leaf_kernel
-def _fill_scatter(f: Families, gene: int, high: int, low: int) -> float:
-    width, values, free = f.candidates.shape[1], f.values, f.free
-    one = gene if high == width else f.candidates[gene, high]
-    other = gene if low == width else f.candidates[gene, low]
-    product, first, second = 0.0, f.totals[one], f.totals[other]
-    for row in range(values.shape[1]):
-        product += values[one, row] * values[other, row]
-    for row in range(values.shape[1] if f.samples[gene] < values.shape[1] else 0):
-        if not free[gene, row]:
-            first, second = first - values[one, row], second - values[other, row]
-            product -= values[one, row] * values[other, row]
-    product -= first * second / (f.samples[gene] + f.mean_weight / f.weight)
-    f.scatter[gene, high, low] = f.scatter[gene, low, high] = f.weight * product + f.ridge * (high == low)
-    return f.scatter[gene, high, low]
-
-
-@leaf_kernel
-def _load_scatter(f: Families, gene: int, first: int, last: int) -> None:
-    """Copy some rows of the posterior scatter of the slots in `chosen[0]` to `work`.
-
-    Callers write `size & 0` for the first row, since a literal 0 would compile a second version.
+    A parent's own column becomes a unit vector, of which `left` gets its slope and their variance, negated.
     """
     keep_small()
-    scatter, chosen, work = f.scatter, f.chosen, f.work
-    for i in range(first, last + 1):
-        for j in range(i + 1):
-            known = scatter[gene, chosen[0, i], chosen[0, j]]
-            work[i, j] = known if known != 0 else _fill_scatter(f, gene, chosen[0, i], chosen[0, j])
+    state, factor, left, scatter, width = f.state[0], f.factor, f.left, f.scatter, f.candidates.shape[1]
+    if state.gene != gene or state.mask & ~mask:
+        state.gene, state.mask, state.prior, state.log_determinant = gene, 0, 0.0, 0.0
+        for part in range(2):
+            row = f.scatter_row[gene, width + part] or _fill_scatter(f, gene, width + part)
+            for j in range(width + 1):
+                left[part, j] = scatter[row, j]
+    while state.mask != mask:
+        known = state.mask
+        slot, size = _lowest(mask ^ known), popcount(known)
+        row = f.scatter_row[gene, slot] or _fill_scatter(f, gene, slot)
+        for j in range(width + 1):
+            factor[size, j] = scatter[row, j] * (~known >> j & 1)
+        for i in range(size):
+            slope, factor[i, slot] = factor[i, slot] / f.pivots[i], 0.0
+            for j in range(width + 1):
+                factor[size, j] -= slope * factor[i, j]
+        pivot, shared = max(left[1, slot], f.ridge), left[0, slot]
+        f.pivots[size], factor[size, slot], left[0, slot], left[1, slot] = pivot, 1.0, 0.0, 0.0
+        for j in range(width + 1):
+            slope = factor[size, j] / pivot
+            left[0, j] -= slope * shared
+            left[1, j] -= slope * factor[size, j]
+        state.mask |= 1 << slot
+        state.prior += f.log_odds[gene, slot]
+        state.log_determinant += log(pivot)
 
 
-@inlined
-def _bge_of_rows(f: Families, gene: int, size: int, depth: int, rows: int) -> float:
+@leaf_kernel
+def _bge_of_rows(f: Families, work: np.ndarray | None, gene: int, size: int, depth: int, rows: int) -> float:
     """BGe of the samples in `stack[depth]`, for the `size` continuous parents in `chosen[0]`."""
-    work, point, total = f.work, f.work.shape[0] - 1, f.work.shape[1] - 1
+    if work is None:  # then the rest is not compiled
+        return 0.0
+    keep_small()
+    stack, chosen, last = f.discrete.stack, f.discrete.chosen, len(work) - 1
     for i in range(size + 1):
-        work[i, total] = 0.0
+        work[i, last] = 0.0
         for j in range(i + 1):
-            work[i, j] = 0.0
-    for word in range(f.stack.shape[1]):
-        bits = f.stack[depth, word]
+            work[i, j] = f.ridge * (i == j)
+    for word in range(stack.shape[1]):
+        bits = stack[depth, word]
         while bits:
             row = 64 * word + _lowest(bits)
             bits &= bits - 1
-            for i in range(size + 1):
-                work[point, i] = f.values[gene if i == size else f.candidates[gene, f.chosen[0, i]], row]
-                work[i, total] += f.weight * work[point, i]
+            for i in range(size + 1):  # the last row holds the sample, and the last column the totals
+                work[last, i] = f.values[gene if i == size else chosen[0, i], row]
+                work[i, last] += f.weight * work[last, i]
                 for j in range(i + 1):
-                    work[i, j] += f.weight * work[point, i] * work[point, j]
-    count = f.weight * rows
+                    work[i, j] += f.weight * work[last, i] * work[last, j]
     for i in range(size + 1):
-        work[i, i] += f.ridge
         for j in range(i + 1):
-            work[i, j] -= work[i, total] * work[j, total] / (count + f.mean_weight)
-    return _bge_constant(f, size, count) + _bge_fit(f, size, count)
+            work[i, j] -= work[i, last] * work[j, last] / (f.weight * rows + f.mean_weight)
+    log_determinant = 0.0
+    for i in range(size):
+        pivot = max(work[i, i], f.ridge)
+        log_determinant += log(pivot)
+        for j in range(i + 1, size + 1):
+            for m in range(i + 1, j + 1):
+                work[j, m] -= work[j, i] / pivot * work[m, i]
+    return _bge(f, rows, size, work[size, size], log_determinant)
 
 
 @leaf_kernel
@@ -191,14 +227,29 @@ def _rising(table: np.ndarray, imaginary: float, weight: float, cells: float, co
 
 
 @leaf_kernel
-def _sum_over_configurations(
-    f: Families, rising: np.ndarray | None, gene: int, size: int, splits: int, configurations: float
-) -> float:
-    """Walk the occupied configurations of the discrete parents in `chosen[1]`, depth first, on bit sets."""
-    if rising is None:  # then the rest is not compiled
-        return 0.0
-    stack, rows_at, chosen, words = f.stack, f.rows_at, f.chosen, f.stack.shape[1]
-    levels, total, depth, rows = f.levels[gene], 0.0, 0, 0
+def _discrete_score(f: Families, discrete: Discrete | None, gene: int, mask: int) -> float:
+    """Sum over the occupied configurations of the discrete parents, depth first, on bit sets.
+
+    NaN for a family without a discrete member.
+    """
+    if discrete is None:  # then the rest is not compiled
+        return nan
+    stack, rows_at, chosen, rising = discrete.stack, discrete.rows_at, discrete.chosen, discrete.rising
+    size, splits, configurations, total = 0, 0, 1.0, 0.0
+    while mask:
+        parent = f.candidates[gene, _lowest(mask)]
+        total += f.log_odds[gene, _lowest(mask)]
+        mask &= mask - 1
+        if f.levels[parent]:
+            chosen[1, splits] = parent
+            splits += 1
+            configurations *= f.levels[parent]
+        else:
+            chosen[0, size] = parent
+            size += 1
+    levels, words, depth, rows = f.levels[gene], stack.shape[1], 0, 0
+    if not splits and not levels:
+        return nan
     for word in range(words):
         stack[0, word] = rows_at[gene, word]
         rows += popcount(stack[0, word])
@@ -207,7 +258,7 @@ def _sum_over_configurations(
         if depth == splits:
             if levels:
                 total -= _rising(rising, f.imaginary, f.weight, configurations, rows)
-                for level in range(f.first_level[gene], f.first_level[gene] + levels - 1):
+                for level in range(discrete.first_level[gene], discrete.first_level[gene] + levels - 1):
                     count = 0
                     for word in range(words):
                         count += popcount(stack[depth, word] & rows_at[level, word])
@@ -217,12 +268,12 @@ def _sum_over_configurations(
                         break
                 total += _rising(rising, f.imaginary, f.weight, configurations * levels, rows)
             else:
-                total += _bge_of_rows(f, gene, size, depth, rows)
+                total += _bge_of_rows(f, discrete.work, gene, size, depth, rows)
             depth -= 1
         elif chosen[2, depth] == f.levels[chosen[1, depth]]:
             depth -= 1
         else:
-            level = f.first_level[chosen[1, depth]] + chosen[2, depth]
+            level = discrete.first_level[chosen[1, depth]] + chosen[2, depth]
             chosen[2, depth] += 1
             rows = 0
             for word in range(words):
@@ -236,115 +287,79 @@ def _sum_over_configurations(
 
 
 @leaf_kernel
-def _score_afresh(f: Families, gene: int, mask: int) -> float:
-    if popcount(mask) > f.most_parents and mask != f.required[gene]:
-        return -inf
-    size, splits, configurations, prior = 0, 0, 1.0, 0.0
-    while mask:
-        slot = _lowest(mask)
-        mask &= mask - 1
-        parent = f.candidates[gene, slot]
-        prior += f.log_odds[gene, slot]
-        if f.levels[parent]:
-            f.chosen[1, splits] = parent
-            splits += 1
-            configurations *= f.levels[parent]
-        else:
-            f.chosen[0, size] = slot
-            size += 1
-    if splits or f.levels[gene]:
-        return prior + _sum_over_configurations(f, f.rising, gene, size, splits, configurations)
-    f.chosen[0, size] = f.candidates.shape[1]
-    _load_scatter(f, gene, size & 0, size)
-    return prior + _known_constant(f, gene, size) + _bge_fit(f, size, f.weight * f.samples[gene])
-
-
-@leaf_kernel
-def _slot(f: Families, mask: int) -> int:
-    return (mask * -7046029254386353131 >> 49) & (f.cached.shape[1] - 1)
+def _entry(f: Families, gene: int, mask: int) -> int:
+    """Where the cache has a family's score: its log marginal likelihood, plus its prior log odds."""
+    keep_small()
+    slot = ((mask + gene * 0x9E3779B1) * -7046029254386353131 >> 36) & (len(f.cached) - 1)
+    if f.keys[slot, 0] == gene + 1 and f.keys[slot, 1] == mask:
+        return slot
+    size, score = popcount(mask), -inf
+    if size <= f.most_parents or mask == f.required[gene]:
+        score = _discrete_score(f, f.discrete, gene, mask)
+    if score != score:
+        _factorise(f, gene, mask)
+        state = f.state[0]
+        score = state.prior + _bge(f, _free_samples(f, gene), size, f.left[1, -1], state.log_determinant)
+    f.keys[slot, 0], f.keys[slot, 1], f.keys[slot, 2], f.cached[slot] = (
+        gene + 1,
+        mask,
+        f.required[gene],
+        score,
+    )
+    return slot
 
 
 @leaf_kernel
 def _family_score(f: Families, gene: int, mask: int) -> float:
-    """The log marginal likelihood of a gene given some parents, plus their prior log odds."""
-    keep_small()
-    slot = _slot(f, mask)
-    if f.keys[gene, slot, 0] != mask + 1:
-        f.cached[gene, slot] = _score_afresh(f, gene, mask)
-        f.keys[gene, slot, 0], f.keys[gene, slot, 1] = mask + 1, f.required[gene]
-    return f.cached[gene, slot]
+    return f.cached[_entry(f, gene, mask)]
 
 
 @leaf_kernel
-def _toggle_gaussian(f: Families, gene: int, mask: int, bits: int) -> None:
-    """`_score_toggles` from one factorisation of the present family."""
+def _score_toggles(f: Families, gene: int, mask: int, bits: int) -> None:
+    """Fill `toggled`: the score once each of `bits` has joined or left `mask`."""
     keep_small()
-    work, chosen, ridge, prior = f.work, f.chosen, f.ridge, 0.0
-    rest, size = mask, popcount(mask)
-    for i in range(size):
-        chosen[0, i] = _lowest(rest)
-        prior += f.log_odds[gene, chosen[0, i]]
-        rest &= rest - 1
-    chosen[0, size] = f.candidates.shape[1]
-    _load_scatter(f, gene, size & 0, size)
-    log_determinant = _eliminate(work, size, ridge)
-    residual, power, new = work[size, size], f.freedom + size + 1 + f.weight * f.samples[gene], size + 1
+    state, left, samples, size = f.state[0], f.left, _free_samples(f, gene), popcount(mask)
+    if bits and f.discrete is None:
+        _factorise(f, gene, mask)
     while bits:
         slot = _lowest(bits)
         bits &= bits - 1
-        step, start = (-1 if mask >> slot & 1 else 1), 0
-        if size + step > f.most_parents:
-            f.toggled[slot] = -inf
-            continue
-        if step > 0:
-            chosen[0, new] = slot
-            _load_scatter(f, gene, new, new)
-        else:  # eliminating a unit vector leaves that parent's slope and its variance, both negated
-            start = popcount(mask & (1 << slot) - 1)
-            for j in range(start, new + 1):
-                work[new, j] = j == start
-        for i in range(start, size):
-            factor = work[new, i] / work[i, i]
-            work[new, new] -= factor * work[new, i]
-            for j in range(i + 1, new):
-                work[new, j] -= factor * work[j, i]
-        pivot = max(work[new, new], ridge) if step > 0 else work[new, new]
-        fit = (power + step) * log(max(residual - work[new, size] ** 2 / pivot, ridge)) + log(step * pivot)
-        constant = prior + step * f.log_odds[gene, slot] + _known_constant(f, gene, size + step)
-        f.toggled[slot] = constant - (fit + log_determinant) / 2
-
-
-@inlined
-def _score_toggles(f: Families, gene: int, mask: int, bits: int) -> None:
-    """Fill `toggled`: the score once each of `bits` has joined or left `mask`."""
-    if f.rising is None and bits & bits - 1:
-        _toggle_gaussian(f, gene, mask, bits)
-        return
-    while bits:
-        f.toggled[_lowest(bits)] = _family_score(f, gene, mask ^ bits & -bits)
-        bits &= bits - 1
+        step = 1 - 2 * (mask >> slot & 1)
+        if f.discrete is not None:
+            score = _family_score(f, gene, mask ^ 1 << slot)
+        elif size + step > f.most_parents:
+            score = -inf
+        else:
+            pivot = max(left[1, slot], f.ridge) if step > 0 else left[1, slot]
+            residual = left[1, -1] - left[0, slot] * left[0, slot] / pivot
+            score = _bge(f, samples, size + step, residual, state.log_determinant + log(step * pivot))
+            score += state.prior + step * f.log_odds[gene, slot]
+        f.toggled[slot] = score
 
 
 @inner_kernel
-def score_families(families: Families, genes: np.ndarray, masks: np.ndarray, scores: np.ndarray) -> None:
+def examine(
+    families: Families, genes: np.ndarray, masks: np.ndarray, bits: np.ndarray, found: np.ndarray
+) -> None:
+    """Fill `found`, (families, 1 or 3, k + 1): the scores with each of `bits` toggled and, last, with none.
+
+    Two further rows get `left`.
+    """
     keep_small()
     f = by_reference(families)
+    width = f.candidates.shape[1]
     for i in range(len(genes)):
-        scores[i] = _family_score(f, genes[i], masks[i])
+        found[i, 0, width] = _family_score(f, genes[i], masks[i])
+        _score_toggles(f, genes[i], masks[i], bits[i])
+        for slot in range(width):
+            found[i, 0, slot] = f.toggled[slot] if bits[i] >> slot & 1 else -inf
+        for part in range(1, found.shape[1]):
+            _factorise(f, genes[i], masks[i])
+            for slot in range(width + 1):
+                found[i, part, slot] = f.left[part - 1, slot]
 
 
 # Order search
-
-
-@inner_kernel
-def fill_mirror(candidates: np.ndarray, mirror: np.ndarray) -> None:
-    genes, width = candidates.shape
-    for gene in range(genes):
-        for slot in range(width):
-            other, found = candidates[gene, slot], -1
-            for back in range(width if other >= 0 else 0):
-                found = max(found, back if candidates[other, back] == gene else -1)
-            mirror[gene, slot] = found
 
 
 @leaf_kernel
@@ -353,10 +368,11 @@ def _climb(f: Families, gene: int, mask: int, allowed: int) -> int:
     keep_small()
     before, last = mask, -inf
     while True:
-        now, slot = _family_score(f, gene, mask) + TIE, _slot(f, mask)
+        slot = _entry(f, gene, mask)
+        now = f.cached[slot] + TIE
         if now <= last:  # the gain was an error of rounding
             return before
-        bits = useless = allowed & ~f.keys[gene, slot, 1]
+        bits = useless = allowed & ~f.keys[slot, 2]
         best, top = mask, now
         _score_toggles(f, gene, mask, bits)
         while bits:
@@ -367,19 +383,17 @@ def _climb(f: Families, gene: int, mask: int, allowed: int) -> int:
                 useless ^= bit
             if score > top:
                 best, top = mask ^ bit, score
-        if f.keys[gene, slot, 0] == mask + 1:
-            f.keys[gene, slot, 1] |= useless
+        slot = _entry(f, gene, mask)
+        f.keys[slot, 2] |= useless
         if best == mask:
             return mask
         before, last, mask = mask, now, best
 
 
-@inlined
+@leaf_kernel
 def _toggled(f: Families, gene: int, mask: int, allowed: int, bit: int) -> int:
     """A gene's parents once `bit` has just joined or left `allowed`. Mostly they stay as they are."""
-    slot = _slot(f, mask)
-    known_useless = f.keys[gene, slot, 0] == mask + 1 and f.keys[gene, slot, 1] & bit
-    if known_useless if allowed & bit else not mask & bit:
+    if f.keys[_entry(f, gene, mask), 2] & bit if allowed & bit else not mask & bit:
         return mask
     return _climb(f, gene, mask & allowed, allowed)
 
@@ -600,74 +614,3 @@ def tabu_search(
             height, best_step = 0.0, step
             for gene in range(genes):
                 best[gene] = parents[gene]
-
-
-# Edge probabilities and slopes
-
-
-@inner_kernel
-def edge_chances(
-    families: Families,
-    parents: np.ndarray,
-    allowed: np.ndarray,
-    chance: np.ndarray,
-    context: np.ndarray,
-    scratch: np.ndarray,
-) -> None:
-    """Each allowed candidate's probability of being a parent, given the rest of the graph.
-
-    An empty seat, then every parent's seat, is offered to all candidates and to none. `context` receives the
-    other parents of the family in which a candidate is most probable. Both outputs are (genes, k).
-    """
-    keep_small()
-    f = by_reference(families)
-    genes, width = f.candidates.shape
-    for gene in range(genes):
-        for slot in range(width):
-            chance[gene, slot], scratch[1, slot] = f.required[gene] >> slot & 1, 0.0
-            context[gene, slot] = parents[gene] & ~(1 << slot)
-        seat, seats = parents[gene] & 0, parents[gene] & ~f.required[gene]
-        while True:
-            others = parents[gene] ^ seat
-            vacant = top = _family_score(f, gene, others)
-            _score_toggles(f, gene, others, allowed[gene] & ~others)
-            for slot in range(width):
-                scratch[0, slot] = f.toggled[slot] if (allowed[gene] & ~others) >> slot & 1 else -inf
-                top = max(top, scratch[0, slot])
-            total = exp(vacant - top)
-            for slot in range(width):
-                scratch[0, slot] = exp(scratch[0, slot] - top)
-                total += scratch[0, slot]
-            for slot in range(width):
-                share = scratch[0, slot] / total
-                chance[gene, slot] += (1 - chance[gene, slot]) * share
-                if share > scratch[1, slot]:
-                    scratch[1, slot], context[gene, slot] = share, others
-            if seats == 0:
-                break
-            seat = seats & -seats
-            seats ^= seat
-
-
-@inner_kernel
-def partial_slopes(families: Families, context: np.ndarray, slopes: np.ndarray) -> None:
-    """Given `context`: the slope of each gene on each candidate, the slope back, and their correlation."""
-    keep_small()
-    f = by_reference(families)
-    genes, width = f.candidates.shape
-    for gene in range(genes):
-        for slot in range(width):
-            if f.candidates[gene, slot] < 0:
-                continue
-            size, bits = 0, context[gene, slot]
-            while bits:
-                f.chosen[0, size] = _lowest(bits)
-                size += 1
-                bits &= bits - 1
-            f.chosen[0, size], f.chosen[0, size + 1] = slot, width
-            _load_scatter(f, gene, size & 0, size + 1)
-            _eliminate(f.work, size + 1, f.ridge)
-            shared, source = f.work[size + 1, size], max(f.work[size, size], f.ridge)
-            target = max(f.work[size + 1, size + 1], f.ridge) + shared**2 / source
-            slopes[0, gene, slot], slopes[1, gene, slot] = shared / source, shared / target
-            slopes[2, gene, slot] = shared / sqrt(source * target)

@@ -14,7 +14,7 @@ def leapt(families: Families, graph: np.ndarray) -> np.ndarray:
     gain = _extended(families, np.arange(len(graph)), masks) - now[:, None]
     likelihood = np.where(np.isfinite(gain), gain - families.log_odds.clip(-1e9), -np.inf)
     first = np.argsort(-likelihood, axis=1, kind="stable")[:, : constants.LEAP_STARTS]
-    genes, rank = np.nonzero(np.take_along_axis(likelihood, first, 1) > -constants.LEAP_DEFICIT)
+    genes, rank = graphs.places(np.take_along_axis(likelihood, first, 1) > -constants.LEAP_DEFICIT)
     slots = first[genes, rank]
     trial, total, step = masks[genes] | 1 << slots, gain[genes, slots], gain[genes, slots]
     found = [(genes, trial, total)]
@@ -37,9 +37,4 @@ def leapt(families: Families, graph: np.ndarray) -> np.ndarray:
 
 def _extended(families: Families, genes: np.ndarray, masks: np.ndarray) -> np.ndarray:
     """(genes, k) the score with each further candidate; -inf where there is none."""
-    rows, slots = np.nonzero(
-        (families.candidates[genes] >= 0) & ~fam.unpack(masks, families.candidates.shape[1])
-    )
-    scores = np.full((len(genes), families.candidates.shape[1]), -np.inf)
-    scores[rows, slots] = fam.scores(families, masks[rows] | 1 << slots, genes[rows])
-    return scores
+    return fam.toggled(families, genes, masks, fam.pack(families.candidates >= 0)[genes] & ~masks)[:, :-1]

@@ -11,15 +11,14 @@ def by_order(families: Families, graph: np.ndarray, kicks: int, rng: np.random.G
     """Reinsert genes one by one in an order of all genes, with `kicks` local shake-ups."""
     candidates = families.candidates
     genes = len(candidates)
-    is_source = np.zeros(genes + 1, bool)
-    is_source[candidates] = True
-    position = np.empty(genes)
+    is_source, position = fam.offered(candidates), np.empty(genes)
     position[graphs.topological_order(graph, rng)] = np.arange(genes)
-    position[~is_source[:-1]] = np.inf  # a leaf comes last, and is solved alone
+    position[~is_source] = np.inf  # a leaf comes last, and is solved alone
     allowed = fam.pack((candidates >= 0) & (position[candidates] < position[:, None]))
 
-    child, slot = np.nonzero((candidates >= 0) & is_source[:-1, None])
-    parent, mirror = candidates[child, slot], _mirror(candidates)[child, slot]
+    child, slot = graphs.places((candidates >= 0) & is_source[:, None])
+    parent = candidates[child, slot]
+    mirror = graphs.slots(candidates, parent, child)
     one_way = mirror < 0
     owner = np.concatenate([child, parent[one_way]])
     neighbours = np.vstack(
@@ -40,7 +39,7 @@ def by_order(families: Families, graph: np.ndarray, kicks: int, rng: np.random.G
         rng.integers(2**62, size=1),
     )
     kept = state._replace(position=position.copy(), allowed=allowed.copy(), parents=state.parents.copy())
-    weight = is_source[:-1] * (1.0 + constants.TANGLED * graphs.in_triangle(graph)) + 1e-12
+    weight = is_source * (1.0 + constants.TANGLED * (graphs.in_triangle(graph) if kicks else 0)) + 1e-12
     kicked = rng.choice(genes, kicks, p=weight / weight.sum())
     blind = np.concatenate([[0], rng.integers(constants.STRENGTH + 1, size=kicks)])
     roaming = np.where(blind, blind, constants.ROAM)
@@ -52,7 +51,8 @@ def greedily(families: Families, graph: np.ndarray, kicks: int, rng: np.random.G
     """Tabu search, restarted from the best graph with the edges of a few random genes removed."""
     candidates = families.candidates
     genes, width = candidates.shape
-    mirror, start = _mirror(candidates), fam.masks_of(families, graph)
+    mirror, start = np.full(candidates.shape, -1), fam.masks_of(families, graph)
+    mirror[candidates >= 0] = graphs.slots(candidates, *graphs.edges(candidates))
     best, top = start, -np.inf
     for _ in range(1 + min(kicks // 20, 20_000 // genes)):
         found = start.copy()
@@ -65,10 +65,3 @@ def greedily(families: Families, graph: np.ndarray, kicks: int, rng: np.random.G
         cleared |= (cleared[candidates] & fam.unpack(best, width)).any(axis=1)
         start = best & ~fam.pack(cleared[:, None] | cleared[candidates]) | families.required
     return best
-
-
-def _mirror(candidates: np.ndarray) -> np.ndarray:
-    """(genes, k): each gene's slot among the candidates of each of its candidates, or -1."""
-    mirror = np.empty(candidates.shape, int)
-    kernels.fill_mirror(candidates, mirror)
-    return mirror

@@ -58,7 +58,7 @@ class Knowledge:
                 f"The prior requires {required.shape[1]} regulators of {crowded}; "
                 f"the limit is {MOST_CANDIDATES // 2}. Give these edges a finite weight."
             )
-        above = graphs.ancestors(required, column)
+        above = graphs.relatives(required, column)
         for gene in np.intersect1d(targets, regulators):  # an edge back up the required ones closes a cycle
             shift[regulators[graphs.is_ancestor(above, column, regulators, gene)], column[gene]] = -np.inf
         return cls(regulators, column, shift, required, np.full(genes, -sparsity * np.log(len(regulators))))
@@ -70,9 +70,11 @@ class Knowledge:
 
     def log_odds(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The whole prior of some edges. Short of a requirement, the user's word never beats even odds."""
-        stated, base = self.stated(sources, targets), self.base[sources]
-        hint = np.where(stated < np.inf, stated, 0).clip(0)
-        return np.where(hint > 0, hinted_log_odds(base, hint, self.trust), base + stated)
+        stated, base = self.stated(sources, targets), self.base.take(sources)
+        odds = base + stated
+        if (hinted := (stated > 0) & (stated < np.inf)).any():
+            odds[hinted] = hinted_log_odds(base[hinted], stated[hinted], self.trust)
+        return odds
 
     def preference(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """How much the user favours each allowed edge over its reverse, in log odds."""

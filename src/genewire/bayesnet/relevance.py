@@ -4,6 +4,7 @@ All three measures are Kullback-Leibler divergences, taken to second order. Each
 correlations between features, and one matrix product measures all pairs.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -12,7 +13,7 @@ import numpy as np
 from genewire.bayesnet import graphs
 from genewire.bayesnet.priors import Knowledge
 from genewire.bayesnet.table import Table
-from genewire.jit import inner_kernel
+from genewire.jit import inner_kernel, keep_small
 
 BLOCK = 256  # targets measured at a time
 
@@ -28,24 +29,37 @@ class Features:
     def of(cls, table: Table, basis: Table | None = None) -> Self:
         """With a `basis`, the features are those that are centred and orthogonal in that other table."""
         start = np.concatenate([[0], np.cumsum(np.maximum(table.levels - 1, 1))])
-        values, known, continuous = table.values, (basis or table).values, table.levels == 0
+        values, known, continuous = table.values, basis or table, table.levels == 0
         vectors = np.empty((start[-1], values.shape[1]), np.float32)
         if continuous.any():
-            scale = 1 / np.sqrt(values.shape[1] * known.var(axis=1, keepdims=True) + 1e-12)
-            vectors[start[:-1]] = (values - known.mean(axis=1, keepdims=True)) * scale
+            mean, square = known.sums[..., None] / known.values.shape[1]
+            scaled = np.subtract(values, mean, out=vectors[: len(values)], casting="same_kind")
+            scaled *= np.float32(1 / np.sqrt(values.shape[1] * (square - mean**2).clip(0) + 1e-12))
+            if len(vectors) > len(values):
+                vectors[start[:-1]] = scaled.copy()
         if not continuous.all():
-            _contrasts(values, known, table.levels, start, vectors)
+            _contrasts(values, known.values, table.levels, start, vectors)
         return cls(vectors, start)
 
-    def given(self, graph: np.ndarray, table: Table) -> Self:
-        """What each gene's parents leave unexplained, in the samples where it is free."""
-        left, samples = np.empty_like(self.vectors), self.vectors.shape[1]
-        cells = np.empty((2, samples * max(1, table.levels.max())), int)
-        scratch = np.empty((graph.shape[1] + 3, samples))
-        _residuals(
-            self.vectors, self.start, graph, table.values, table.levels, table.free, left, cells, scratch
-        )
-        return type(self)(left, self.start)
+    def given(self, graph: np.ndarray, table: Table, genes: np.ndarray | None = None) -> Self:
+        """What each gene's parents leave unexplained, in the samples where it is free; or only of `genes`."""
+        genes, samples = np.arange(len(graph)) if genes is None else genes, self.vectors.shape[1]
+        left = self.only(genes)
+        if table.levels.any():
+            cells, scratch = (
+                np.empty((2, samples * table.levels.max()), int),
+                np.empty((graph.shape[1] + 3, samples)),
+            )
+            arrays = table.values, table.levels, table.free, left.vectors, cells, scratch
+            _residuals(self.vectors, self.start, graph, genes, *arrays)
+            return left
+        vectors = left.vectors
+        for rows, parents, slopes in regressions(self.vectors, table.free, graph, genes, 1e-8):
+            vectors[rows] -= (slopes @ self.vectors[parents])[:, 0]
+        if len(table.held[0]):
+            vectors[:] = centred_where(vectors, table.free[genes])
+        vectors /= np.sqrt(np.vecdot(vectors, vectors) + 1e-8)[:, None]
+        return left
 
     def share_in(self, left: Self) -> np.ndarray:
         """The share of each gene's variance that is still in `left`."""
@@ -56,11 +70,35 @@ class Features:
         )
 
     def only(self, genes: np.ndarray) -> Self:
-        sizes = np.diff(self.start)
-        if len(genes) == len(sizes):
-            return self
-        keep = np.repeat(np.isin(np.arange(len(sizes)), genes), sizes)
-        return type(self)(self.vectors[keep], np.concatenate([[0], np.cumsum(sizes[genes])]))
+        """A copy."""
+        sizes = self.start[genes + 1] - self.start[genes]
+        start = np.concatenate([[0], sizes.cumsum()])
+        rows = np.arange(start[-1]) + np.repeat(self.start[genes] - start[:-1], sizes)
+        return type(self)(self.vectors.take(rows, axis=0), start)
+
+
+def regressions(
+    values: np.ndarray, free: np.ndarray, graph: np.ndarray, genes: np.ndarray, ridge: float
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """Least squares where a gene is free, in batches of one number of parents: places in `genes`, parents
+    (batch, k) and slopes (batch, 1, k). The values are centred."""
+    sources, places = graphs.edges(graph.take(genes, axis=0))
+    counts = np.bincount(places, minlength=len(genes))
+    for count in graphs.distinct(counts[counts > 0]):
+        alike, parents = np.flatnonzero(counts == count), sources[counts[places] == count].reshape(-1, count)
+        for first in range(0, len(alike), BLOCK):
+            rows, own = alike[first : first + BLOCK], parents[first : first + BLOCK]
+            columns = values.take(np.column_stack([own, genes[rows]]), axis=0).astype(float, copy=False)
+            if not (counted := free[genes[rows]]).all():
+                columns = centred_where(columns, counted[:, None])
+            gram = np.vecdot(columns[:, :-1, None], columns[:, None])
+            yield rows, own, np.linalg.solve(gram[..., :-1] + ridge * np.eye(count), gram[..., -1:]).mT
+
+
+def centred_where(values: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """Along the last axis; zero where a value is not counted."""
+    mean = (values * counted).sum(axis=-1, keepdims=True) / counted.sum(axis=-1, keepdims=True).clip(1)
+    return (values - mean) * counted
 
 
 def most_relevant(
@@ -70,39 +108,33 @@ def most_relevant(
     count: int,
     samples: float,
     graph: np.ndarray | None = None,
+    genes: np.ndarray | None = None,
     modelled: Features | None = None,
 ) -> np.ndarray:
     """(genes, count): each gene's best regulators, best first, none of them its descendant in `graph`.
 
-    The correlations in `modelled`, a sample from the present network, are taken off first.
+    `targets` holds `genes`, or all. The correlations in `modelled`, a sample from the present network, are
+    taken off first.
     """
-    genes, regulators = len(knowledge.column), knowledge.regulators
-    sources = sources.only(regulators)
-    model_sources = modelled.only(regulators) if modelled else None
-    ancestors = graphs.ancestors(np.full((genes, 1), -1) if graph is None else graph, knowledge.column)
+    genes, regulators = np.arange(len(knowledge.column)) if genes is None else genes, knowledge.regulators
+    sources, model_sources = sources.only(regulators), modelled and modelled.only(regulators)
+    below = None if graph is None else graphs.relatives(graph, knowledge.column, below=True)
     base = knowledge.base[regulators].astype(np.float32)
-    best, merit = np.full((genes, count), -1), np.full((genes, count), -np.inf, np.float32)
-    scratch = np.empty((2, len(sources.vectors)), np.float32)
-    for first in range(0, genes, BLOCK):
+    best, merit = np.full((len(genes), count), -1), np.full((len(genes), count), -np.inf, np.float32)
+    scratch, floor = np.empty(len(sources.vectors), np.float32), np.sort(base)[len(base) // 2]
+    for first in range(0, len(genes), BLOCK):
         block = slice(first, first + BLOCK)
-        start = targets.start[first : first + BLOCK + 1]
+        start, total = targets.start[first : first + BLOCK + 1], knowledge.shift.take(genes[block], axis=0)
         correlation = targets.vectors[start[0] : start[-1]] @ sources.vectors.T
         if modelled and model_sources:
             correlation -= modelled.vectors[start[0] : start[-1]] @ model_sources.vectors.T
-        _keep_best(
-            correlation,
-            start - start[0],
-            sources.start,
-            np.float32(samples / 2),
-            base,
-            knowledge.shift[block],
-            ancestors,
-            knowledge.column[block],
-            regulators,
-            best[block],
-            merit[block],
-            scratch,
+        if below is not None:
+            barred = np.unpackbits(below[genes[block]], axis=1, count=len(base), bitorder="little")
+            total[barred.view(bool)] = -np.inf
+        _add_evidence(
+            correlation, start - start[0], sources.start, np.float32(samples / 2), base, total, scratch
         )
+        _keep_best(total, floor, regulators, best[block], merit[block])
     return best
 
 
@@ -117,9 +149,11 @@ def merged(lists: list[np.ndarray], knowledge: Knowledge, count: int) -> np.ndar
 
 @inner_kernel
 def _distinct(joined: np.ndarray, candidates: np.ndarray, taken_by: np.ndarray) -> None:
+    keep_small()
     for gene in range(len(joined)):
         filled = 0
-        for source in joined[gene]:
+        for place in range(joined.shape[1]):
+            source = joined[gene, place]
             if source >= 0 and taken_by[source] != gene and filled < candidates.shape[1]:
                 taken_by[source], candidates[gene, filled] = gene, source
                 filled += 1
@@ -148,6 +182,7 @@ def _residuals(
     vectors: np.ndarray,
     start: np.ndarray,
     graph: np.ndarray,
+    genes: np.ndarray,
     values: np.ndarray,
     levels: np.ndarray,
     free: np.ndarray,
@@ -158,7 +193,8 @@ def _residuals(
     """Centre within the configurations of the discrete parents, then regress on the continuous ones."""
     samples, width = vectors.shape[1], graph.shape[1]
     cell, renamed, sums, counts = cells[0], cells[1], scratch[-1], scratch[-2]
-    for gene in range(len(graph)):
+    done = 0
+    for gene in genes:
         used = 1
         for row in range(samples):
             cell[row] = 0
@@ -202,53 +238,57 @@ def _residuals(
                 size += 1
             else:
                 for row in range(samples):
-                    left[feature, row] = scratch[size, row]
+                    left[done, row] = scratch[size, row]
+                done += 1
 
 
 @inner_kernel
-def _keep_best(
+def _add_evidence(
     correlation: np.ndarray,
     target_start: np.ndarray,
     source_start: np.ndarray,
     half_samples: np.float32,
     base: np.ndarray,
-    shift: np.ndarray,
-    ancestors: np.ndarray,
-    column: np.ndarray,
-    regulators: np.ndarray,
-    best: np.ndarray,
-    merit: np.ndarray,
-    scratch: np.ndarray,
+    total: np.ndarray,
+    excess: np.ndarray,
 ) -> None:
-    """Rank by prior log odds plus the log likelihood ratio in excess of its mean under independence."""
-    excess, total, last = scratch[0], scratch[1], best.shape[1] - 1
-    for target in range(len(best)):
-        for j in range(len(excess)):
-            excess[j] = 0
+    """To the stated log odds, add `base` and the log likelihood ratio beyond its mean under independence."""
+    for target in range(len(total)):
         for feature in range(target_start[target], target_start[target + 1]):
+            fresh = feature == target_start[target]
             for j in range(len(excess)):
-                excess[j] += half_samples * correlation[feature, j] * correlation[feature, j] - np.float32(
-                    0.5
-                )
-        if len(excess) > len(regulators):
+                ratio = half_samples * correlation[feature, j] * correlation[feature, j] - np.float32(0.5)
+                excess[j] = ratio if fresh else excess[j] + ratio
+        for source in range(len(base) if len(excess) > len(base) else 0):
+            summed = np.float32(0)
+            for j in range(source_start[source], source_start[source + 1]):
+                summed += excess[j]
+            excess[source] = summed
+        for source in range(len(base)):
+            total[target, source] += excess[source] + base[source]
+
+
+@inner_kernel
+def _keep_best(
+    total: np.ndarray, floor: np.float32, regulators: np.ndarray, best: np.ndarray, merit: np.ndarray
+) -> None:
+    """Insertion is slow, so bisection first finds a bar above `floor` that just enough regulators pass."""
+    last = best.shape[1] - 1
+    for target in range(len(best)):
+        bar, height, ratio = np.float32(-np.inf), 16.0, 8.0
+        while ratio > 1.02:
+            probe, passed = np.float32(floor + height), np.int32(0)
             for source in range(len(regulators)):
-                summed = np.float32(0)
-                for j in range(source_start[source], source_start[source + 1]):
-                    summed += excess[j]
-                excess[source] = summed
+                passed = np.int32(passed + (total[target, source] > probe))
+            bar = probe if passed > last else bar
+            height *= ratio if passed > last else 1 / ratio
+            ratio = np.sqrt(ratio)
         for source in range(len(regulators)):
-            total[source] = excess[source] + base[source] + shift[target, source]
-        bit, bar = column[target], merit[target, last]
-        for source in range(len(regulators)):
-            if total[source] > bar and (
-                bit < 0 or not ancestors[regulators[source], bit >> 3] >> (bit & 7) & 1
-            ):
+            value = total[target, source]
+            if value > bar and value > merit[target, last]:
                 place = last
-                while place and merit[target, place - 1] < total[source]:
-                    merit[target, place], best[target, place] = (
-                        merit[target, place - 1],
-                        best[target, place - 1],
-                    )
+                while place and merit[target, place - 1] < value:
+                    merit[target, place] = merit[target, place - 1]
+                    best[target, place] = best[target, place - 1]
                     place -= 1
-                merit[target, place], best[target, place] = total[source], regulators[source]
-                bar = merit[target, last]
+                merit[target, place], best[target, place] = value, regulators[source]

@@ -1,14 +1,15 @@
 """The work units: the best graph, and one bootstrap replicate."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import expit, ndtr, softmax
 
-from genewire.bayesnet import constants, distributions, graphs, kernels
+from genewire.bayesnet import constants, distributions, graphs
 from genewire.bayesnet import families as fam
 from genewire.bayesnet.factors import Factors, without
+from genewire.bayesnet.kernels import Families
 from genewire.bayesnet.priors import Hyperparameters, Knowledge
 from genewire.bayesnet.relevance import Features
 from genewire.bayesnet.samples import restandardised
@@ -16,6 +17,8 @@ from genewire.bayesnet.search import Found, Search, learn, maximised
 from genewire.bayesnet.table import Table
 from genewire.files import Arrays
 from genewire.seeds import stream
+
+_FLAT = Hyperparameters(mean_weight=1e-3, ridge=0.1)  # for slopes
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,49 +139,81 @@ def _describe(study: Study, found: Found, table: Table, linear: Table, resampled
     """A graph with its slopes, and each candidate edge's chance, sign and slope given that graph."""
     graph, candidates, knowledge = found.graph, found.candidates, study.knowledge
     genes, width = candidates.shape
-    families = fam.build(
-        table, candidates, study.prior, knowledge, most_parents=study.search.most_parents, slots=32
+    families = fam.build(table, candidates, study.prior, knowledge, most_parents=study.search.most_parents)
+    offered, above = candidates >= 0, knowledge.regulators
+    offered[above] &= ~graphs.is_ancestor(
+        graphs.relatives(graph, knowledge.column), knowledge.column, above[:, None], candidates[above]
     )
-    targets = np.broadcast_to(np.arange(genes)[:, None], candidates.shape)
-    cyclic = graphs.is_ancestor(
-        graphs.ancestors(graph, knowledge.column), knowledge.column, targets, candidates
+    seats = Seats.of(families, fam.masks_of(families, graph), fam.pack(offered))
+    targets, slots = graphs.places(offered)
+    sources, chance = candidates[offered], seats.chance[offered]
+    shared, source, target = fam.partial_scatter(
+        fam.build(linear, candidates, _FLAT), seats.genes, seats.others, seats.likeliest[offered], slots
     )
-    offered, parents = (candidates >= 0) & ~cyclic, fam.masks_of(families, graph)
-    chance, context = np.empty(candidates.shape), np.empty(candidates.shape, int)
-    kernels.edge_chances(families, parents, fam.pack(offered), chance, context, np.empty((2, width)))
-    forward, backward, correlation = _slopes(linear, candidates, context)[:, offered]
-    freedom = np.maximum(study.prior.weight * table.free.sum(axis=1)[targets[offered]] - 2, 1)
-    positive = ndtr(correlation * np.sqrt(freedom / (1 - correlation**2).clip(1e-12)))
+    free_samples = table.values.shape[1] - np.diff(table.held[1])
+    freedom = np.maximum(study.prior.weight * free_samples - 2, 1)[targets]
+    positive = ndtr(shared * np.sqrt(freedom / (source * target - shared**2).clip(1e-12)))
 
-    sources, targets, chance = candidates[offered], targets[offered], chance[offered]
     directed = knowledge.directed(graph, table.free, constants.DECISIVE)
     parent, child = graphs.edges(graph)
-    undecided = np.isin(targets * genes + sources, (child * genes + parent)[~directed])
+    undecided = np.searchsorted(
+        targets * width + slots, (child * width + graphs.slots(candidates, child, parent))[~directed]
+    )
     one, other = sources[undecided], targets[undecided]
     # At most one undirected edge points into a gene, so the end that has more of them is likelier the source.
     degree = np.bincount(np.r_[parent[~directed], child[~directed]], minlength=genes)
     turned = chance[undecided] * expit(np.log(degree[other] / degree[one]) - knowledge.preference(one, other))
     chance[undecided] -= turned
     cells = knowledge.column[np.concatenate([sources, other])] * genes + np.concatenate([targets, one])
-    own = fam.pack(graph >= 0)[:, None] & ~(1 << np.arange(graph.shape[1]))
     return Replicate(
         graph.astype(np.int32),
-        _slopes(resampled, graph, own)[0][graph >= 0].astype(np.float32),
+        _slopes(resampled, graph).astype(np.float32),
         cells,
         np.concatenate([chance, turned], dtype=np.float32),
         np.concatenate([positive, positive[undecided]], dtype=np.float32),
-        np.concatenate([forward, backward[undecided]], dtype=np.float32),
+        np.concatenate([shared / source, shared[undecided] / target[undecided]], dtype=np.float32),
         graph,
         directed,
     )
 
 
-def _slopes(linear: Table, candidates: np.ndarray, context: np.ndarray) -> np.ndarray:
-    slopes = np.zeros((3, *candidates.shape))
-    kernels.partial_slopes(
-        fam.build(linear, candidates, Hyperparameters(mean_weight=1e-3, ridge=0.1)), context, slopes
+class Seats(NamedTuple):
+    """Each gene's empty seat, and each parent's, is offered to all allowed candidates and to none."""
+
+    genes: np.ndarray  # (seats,) the empty ones first
+    others: np.ndarray  # (seats,) masks of the parents that stay
+    chance: np.ndarray  # (genes, k) of being a parent, given the rest of the graph
+    likeliest: np.ndarray  # (genes, k) each candidate's seat
+
+    @classmethod
+    def of(cls, families: Families, parents: np.ndarray, allowed: np.ndarray) -> Self:
+        count, width = families.candidates.shape
+        children, slots = graphs.places(fam.unpack(parents & ~families.required, width))
+        genes = np.concatenate([np.arange(count), children])
+        others = np.concatenate([parents, parents[children] ^ 1 << slots])
+        scores = fam.toggled(families, genes, others, allowed[genes] & ~others)
+        share = softmax(np.ascontiguousarray(scores.T), axis=0).T[:, :-1]
+        chance, top = share[:count] + fam.unpack(families.required, width), share[:count].copy()
+        likeliest = np.repeat(np.arange(count)[:, None], width, axis=1)
+        rank = np.arange(len(children)) - children.searchsorted(children)
+        for turn in range(rank.max(initial=-1) + 1):
+            seats = count + np.flatnonzero(rank == turn)
+            rows, shares = genes[seats], share[seats]
+            chance[rows] += (1 - chance[rows]) * shares
+            likeliest[rows] = np.where(shares > top[rows], seats[:, None], likeliest[rows])
+            top[rows] = np.maximum(top[rows], shares)
+        return cls(genes, others, chance, likeliest)
+
+
+def _slopes(linear: Table, graph: np.ndarray) -> np.ndarray:
+    """Of the graph's edges."""
+    shared, source, _ = fam.partial_scatter(
+        fam.build(linear, graph, _FLAT),
+        np.arange(len(graph)),
+        fam.pack(graph >= 0),
+        *graphs.places(graph >= 0),
     )
-    return slopes
+    return shared / source
 
 
 def _inflation(left: Features, rng: np.random.Generator) -> float:

@@ -48,15 +48,18 @@ def learn(
     def restrict(graph: np.ndarray) -> np.ndarray:
         if search.relevance == "information" or all_fit:
             return merged([graph, nearest], knowledge, count)
-        if search.relevance == "shielding":
-            targets, modelled = features.given(graph, table), None
+        fresh, worth = nearest[:, : count // 2 + 1].copy(), samples * prior.weight
+        if search.relevance == "shielding":  # a gene without edges or interventions has nothing new to say
+            linked = np.concatenate([*graphs.edges(graph), np.flatnonzero(np.diff(table.held[1]))])
+            linked = graphs.distinct(linked)
+            targets = features.given(graph, table, linked)
+            fresh[linked] = most_relevant(targets, features, knowledge, fresh.shape[1], worth, graph, linked)
         else:
             local, copies = distributions.fit_locals(table, graph, prior.imaginary), max(3, 1000 // samples)
-            targets = features
             modelled = Features.of(distributions.simulated_like(table, graph, local, rng, copies), table)
-        fresh = most_relevant(
-            targets, features, knowledge, count // 2 + 1, samples * prior.weight, graph, modelled
-        )
+            fresh = most_relevant(
+                features, features, knowledge, fresh.shape[1], worth, graph, modelled=modelled
+            )
         blanket = _blanket(graph, constants.WIDEST, rng)
         usual = merged(
             [graph, fresh[:, : (count + 2) // 3], blanket[:, : count // 3], nearest, fresh], knowledge, count
@@ -116,7 +119,7 @@ def maximised(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, float]:
     """The best graph found among the candidates, starting from `graph`, and its score."""
-    slots = 1 << int(np.clip(np.log2(1 + 512 * kicks / len(graph)), 7, 13))
+    slots = min(64 + 256 * kicks // len(knowledge.regulators), 4096)
     families = fam.build(table, candidates, prior, knowledge, most_parents=search.most_parents, slots=slots)
     masks = resolve_name(f"genewire.bayesnet.{SEARCHES[search.maximiser]}")(families, graph, kicks, rng)
     return fam.graph_of(families, masks), float(fam.scores(families, masks).sum())
@@ -125,7 +128,7 @@ def maximised(
 def _blanket(graph: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """Some of each gene's children and co-parents: the parents it would need if edges were turned round."""
     (parents, children), (one, other) = graphs.edges(graph), graphs.co_parents(graph)
-    pairs = np.unique(np.concatenate([parents * len(graph) + children, one * len(graph) + other]))
-    owners, members = np.divmod(pairs, len(graph))
-    order = np.argsort(rng.random(len(pairs)) - graphs.in_triangle(graph)[members])
+    pairs = np.concatenate([parents, one, other]) * len(graph) + np.concatenate([children, other, one])
+    owners, members = np.divmod(graphs.distinct(pairs), len(graph))
+    order = np.argsort(rng.random(len(members)) - graphs.in_triangle(graph)[members])
     return graphs.from_edges(members[order], owners[order], len(graph))[:, :count]

@@ -20,7 +20,9 @@ class Table:
     free: np.ndarray  # (genes, samples) false where the gene was set from outside
 
     def take(self, samples: np.ndarray) -> Self:
-        return replace(self, values=self.values.take(samples, axis=1), free=self.free.take(samples, axis=1))
+        values = self.values.take(samples, axis=1)
+        free = np.ones(values.shape, bool) if self.free.all() else self.free.take(samples, axis=1)
+        return replace(self, values=values, free=free)
 
     @cached_property
     def first_level(self) -> np.ndarray:
@@ -28,9 +30,15 @@ class Table:
         return len(self.levels) + np.cumsum(self.levels) - self.levels
 
     @cached_property
-    def sums(self) -> tuple[np.ndarray, np.ndarray]:
-        """(genes,) twice: the number of samples in which a gene is free, and the total of all its values."""
-        return np.count_nonzero(self.free, axis=1), self.values.sum(axis=1)
+    def held(self) -> tuple[np.ndarray, np.ndarray]:
+        """The samples in which each gene in turn was set from outside, and (genes + 1,) each one's range."""
+        genes, samples = np.divmod(np.flatnonzero(~self.free), self.free.shape[1])
+        return samples, genes.searchsorted(np.arange(len(self.free) + 1))
+
+    @cached_property
+    def sums(self) -> np.ndarray:
+        """(2, genes) of the values, and of their squares."""
+        return np.array([self.values @ np.ones(self.values.shape[1]), np.vecdot(self.values, self.values)])
 
     @cached_property
     def rows_at(self) -> np.ndarray:
