@@ -10,13 +10,11 @@ import numpy as np
 from genewire.bayesnet import constants, samples
 from genewire.bayesnet import families as fam
 from genewire.bayesnet.factors import Factors, hidden_factors
-from genewire.bayesnet.method import FACTORS
 from genewire.bayesnet.relevance import Features
 from genewire.bayesnet.replicates import Study
 from genewire.bayesnet.search import Found, learn
 from genewire.bayesnet.table import Table
 from genewire.files import Arrays
-from genewire.running import Runner
 from genewire.seeds import stream
 
 
@@ -28,18 +26,17 @@ class Variation(IntEnum):
     WITHIN = 2  # conditions differ by baselines of their own
 
 
-def adjusted(study: Study, groups: np.ndarray, runner: Runner) -> Study:
-    """`groups` numbers the samples' groups of replicates."""
-    [found] = runner.map(FACTORS, _choose, (study, groups), ["factors"])
+def adjusted(study: Study, groups: np.ndarray, found: Arrays) -> Study:
+    """`groups` numbers the samples' groups of replicates, and `found` is from `choose_adjustments`."""
     study = _replicated(study, groups, Variation(int(found.pop("variation"))))
     study = _changed(study, samples.compressed) if found.pop("compress") else study
     weigh = partial(samples.weighted, weights=found.pop("weights"))
     return replace(_changed(study, weigh, weigh), factors=Factors(**found))
 
 
-def _choose(shared: tuple[Study, np.ndarray], _: str) -> Arrays:
+def choose_adjustments(study: Study, groups: np.ndarray) -> Arrays:
     """Of several forms of the data, the one in which a graph explains most is kept."""
-    (study, groups), rng = shared, stream(constants.PILOT_SEED, "adjustment")
+    rng = stream(constants.PILOT_SEED, "adjustment")
     study = replace(study, tables=study.tables[:1], linear=(), search=replace(study.search, kicks=10))
 
     def found(table: Table, one: Study) -> Found:

@@ -6,20 +6,20 @@ import numpy as np
 from scipy.special import expit, logit
 
 from genewire.bayesnet import constants
+from genewire.bayesnet.batches import Batches
 from genewire.bayesnet.method import LEARNING, pilots
 from genewire.bayesnet.priors import Knowledge
 from genewire.bayesnet.replicates import Pilot, Study, pilot
-from genewire.running import Runner
 from genewire.selection.hubs import hint_shift, hinted_log_odds, rates_from_bayes_factors
 
 
-def calibrated(study: Study, runner: Runner, learn_edges: bool) -> Study:
+def calibrated(study: Study, batches: Batches, learn_edges: bool) -> Study:
     """A sample is never worth more than `study` says at the start."""
     shape, most = study.knowledge.shift.T.shape, study.prior.weight
     count = pilots(shape[1])
     for number, stage in enumerate(LEARNING, 1):
         chance, found = np.zeros(shape, np.float32), []
-        for arrays in runner.map(stage, pilot, study, [(stage, i) for i in range(count)]):
+        for arrays in batches.map(stage, pilot, study, [(stage, i) for i in range(count)]):
             chance.ravel()[arrays.pop("cells")] += arrays.pop("chance") / count
             found.append(arrays)
         mean = Pilot._make(np.mean([one[name] for one in found], axis=0) for name in Pilot._fields)

@@ -7,18 +7,21 @@ from functools import partial
 import numpy as np
 
 from genewire.bayesnet import constants, distributions, missing
-from genewire.bayesnet.adjustment import adjusted
+from genewire.bayesnet.adjustment import adjusted, choose_adjustments
 from genewire.bayesnet.averaging import Average
+from genewire.bayesnet.batches import Batches
 from genewire.bayesnet.calibration import calibrated
 from genewire.bayesnet.confidence import Confidence, class_table
 from genewire.bayesnet.draws import Draw, Draws
-from genewire.bayesnet.method import BEST, BOOTSTRAP, BayesnetOptions
+from genewire.bayesnet.method import BEST, BOOTSTRAP, BayesnetOptions, replicate_seconds
 from genewire.bayesnet.priors import Hyperparameters, Knowledge
 from genewire.bayesnet.relevance import Features
 from genewire.bayesnet.replicates import Bootstrap, Replicate, Study, best_graph, replicate
 from genewire.bayesnet.search import Search
 from genewire.bayesnet.table import Table, activities, choose_model, standardised, tabulate
 from genewire.dataset import Dataset
+from genewire.files import Arrays
+from genewire.method import Size
 from genewire.preprocess import replicate_groups
 from genewire.result import Result, explained
 from genewire.running import Runner
@@ -33,20 +36,23 @@ def infer(data: Dataset, runner: Runner, seed: int, options: BayesnetOptions) ->
     tables = missing.completed(table, knowledge, runner)
     study = Study(tables, _linear(data, tables), Hyperparameters(), knowledge, thorough, seed)
 
-    [arrays] = runner.map(BEST, best_graph, study, ["best"])
+    plain = replace(study, search=replace(thorough, rounds=3, thorough=False, kicks=min(thorough.kicks, 40)))
+    openings, groups = {"best": partial(best_graph, study)}, np.zeros(0, int)
+    if bootstrap and not table.levels.any():
+        groups = replicate_groups(data)
+        openings["factors"] = partial(choose_adjustments, plain, groups)
+    arrays, *adjustments = runner.map(BEST, _opening, openings, list(openings))
     scores, best = arrays.pop("scores"), Replicate(**arrays)
     graph, table = best.graph.astype(int), tables[-1]
     replicates: Iterable[Replicate] = [best]
     if bootstrap:
-        plain = replace(
-            study, search=replace(thorough, rounds=3, thorough=False, kicks=min(thorough.kicks, 40))
-        )
-        study = plain if table.levels.any() else adjusted(plain, replicate_groups(data), runner)
-        study = calibrated(_discounted(study, data), runner, learn_edges=options.sparsity is None)
+        batches = Batches(runner, replicate_seconds(Size(*knowledge.shift.shape, len(data.values))))
+        study = adjusted(plain, groups, *adjustments) if adjustments else plain
+        study = calibrated(_discounted(study, data), batches, learn_edges=options.sparsity is None)
         source = (
             (graph, distributions.fit_locals(table, graph)) if options.resampling == "parametric" else None
         )
-        units = runner.map(BOOTSTRAP, replicate, Bootstrap(plain, study, source), range(bootstrap))
+        units = batches.map(BOOTSTRAP, replicate, Bootstrap(plain, study, source), range(bootstrap))
         replicates = (Replicate(**arrays) for arrays in units)
     average, confidence, draws = Average(data), Confidence(knowledge), list[Draw]()
     for found in replicates:
@@ -78,6 +84,10 @@ def infer(data: Dataset, runner: Runner, seed: int, options: BayesnetOptions) ->
         },
         warnings=_warnings(data, table, bootstrap, effective, bool(edges.select(0.1))),
     )
+
+
+def _opening(calls: dict[str, partial[Arrays]], name: str) -> Arrays:
+    return calls[name]()
 
 
 def _fit(data: Dataset, draws: Draws, best: np.ndarray, table: Table) -> np.ndarray:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.extending import intrinsic
 
-from genewire.jit import by_reference, inlined, inner_kernel, keep_small, leaf_kernel
+from genewire.jit import by_reference, inlined, inner_kernel, keep_apart, keep_small, leaf_kernel
 
 TIE = 1e-7  # scores closer than this are equal
 
@@ -116,30 +116,40 @@ def _free_samples(f: Families, gene: int) -> int:
 
 
 @leaf_kernel
+def _product(values: np.ndarray, one: int, other: int) -> float:
+    keep_apart()
+    total = 0.0
+    for sample in range(values.shape[1]):
+        total += values[one, sample] * values[other, sample]
+    return total
+
+
+@leaf_kernel
 def _fill_scatter(f: Families, gene: int, slot: int) -> int:
     """Compute a row of a gene's posterior scatter, or for slot k + 1 its diagonal, and return its place."""
     keep_small()
-    width, values, sums = f.candidates.shape[1], f.values, f.sums
+    width, values, sums, in_gram, scatter = f.candidates.shape[1], f.values, f.sums, f.in_gram, f.scatter
     f.state[0].rows += 1
     row, share = f.state[0].rows, 1 / (_free_samples(f, gene) + f.mean_weight / f.weight)
+    candidates, gram, known, weight, ridge = f.candidates[gene], f.gram, f.scatter_row[gene], f.weight, f.ridge
+    own, held = candidates[slot] if slot < width else gene, range(f.first_held[gene], f.first_held[gene + 1])
     for column in range(width + 1):
-        other = f.candidates[gene, column] if column < width else gene
-        one = f.candidates[gene, slot] if slot < width else gene if slot == width else other
-        product, first, second = 0.0, sums[0, one], sums[0, other]
+        other = np.uint64(max(candidates[column], 0) if column < width else gene)
+        one = np.uint64(own) if slot <= width else other
+        first, second = sums[0, one], sums[0, other]
         if one == other:
-            product = sums[1, one]
-        elif f.in_gram[one] | f.in_gram[other] >= 0:
-            product = f.gram[f.in_gram[one], f.in_gram[other]]
-        elif f.scatter_row[gene, column] or other < 0:
-            f.scatter[row, column] = f.scatter[f.scatter_row[gene, column], slot] if other >= 0 else 0
+            product = sums[1, one] + ridge / weight
+        elif in_gram[one] | in_gram[other] >= 0:
+            product = gram[np.uint64(in_gram[one]), np.uint64(in_gram[other])]
+        elif known[column]:
+            scatter[row, column] = scatter[known[column], slot]
             continue
         else:
-            for sample in range(values.shape[1]):
-                product += values[one, sample] * values[other, sample]
-        for place in range(f.first_held[gene], f.first_held[gene + 1]):
+            product = _product(values, one, other)
+        for place in held:
             x, y = values[one, f.held[place]], values[other, f.held[place]]
             product, first, second = product - x * y, first - x, second - y
-        f.scatter[row, column] = f.weight * (product - first * second * share) + f.ridge * (one == other)
+        scatter[row, column] = weight * (product - first * second * share)
     f.scatter_row[gene, slot] = row
     return row
 

@@ -7,7 +7,7 @@ from genewire.method import Cost, Method, Needs, Size
 from genewire.options import SHARE, Options, Range, option
 
 _NEEDS = Needs(times="ignored", numbers=False, most_pairs=650_000_000)
-BEST, FACTORS, BOOTSTRAP = "Best graph", "Hidden factors", "Bootstrap"
+BEST, BOOTSTRAP = "Best graph and hidden factors", "Bootstrap"
 LEARNING = tuple(f"Pilot {number} of {ROUNDS}" for number in range(1, ROUNDS + 1))
 
 
@@ -53,15 +53,15 @@ def pilots(genes: int) -> int:
     return min(max(PILOT_GENES // genes, PILOTS[0]), PILOTS[1])
 
 
+def replicate_seconds(size: Size) -> float:
+    seconds = 1.5e-3 + 4e-5 * size.regulators + 2e-6 * size.samples + 1e-8 * size.pairs
+    return seconds + size.targets * (1e-5 + 2e-8 * size.samples)
+
+
 def _cost(size: Size) -> Cost:
-    replicate = 2.5e-3 + 4e-5 * size.regulators + 5e-6 * size.samples + 1e-8 * size.pairs
-    replicate += size.targets * (2.5e-5 + 6e-8 * size.samples)
+    replicate = replicate_seconds(size)
     stages = dict.fromkeys(LEARNING, pilots(max(size.targets, 1)) * replicate)
-    stages |= {
-        BEST: 20 * replicate,
-        FACTORS: 20 * replicate,
-        BOOTSTRAP: BayesnetOptions.bootstrap * replicate,
-    }
+    stages |= {BEST: 40 * replicate, BOOTSTRAP: BayesnetOptions.bootstrap * replicate}
     return Cost(sum(stages.values()), 35 * size.pairs, stages)
 
 

@@ -67,7 +67,7 @@ class Pilot(NamedTuple):
     noise: np.ndarray  # the mean share of variance that is left
 
 
-def best_graph(study: Study, _: str) -> Arrays:
+def best_graph(study: Study) -> Arrays:
     """A `Replicate`, and `scores` after each round."""
     table, linear = study.completed(-1)
     found = learn(table, study.prior, study.knowledge, study.search, stream(study.seed, "best graph"))

@@ -112,8 +112,9 @@ def tabulate(data: Dataset, model: str, threshold: float) -> Table:
 
 
 def standardised(values: np.ndarray) -> np.ndarray:
-    centred = values - np.nanmean(values, axis=1, keepdims=True)
-    spread = np.sqrt(np.nanmean(centred**2, axis=1, keepdims=True))
+    mean = np.nanmean if np.isnan(values).any() else np.mean
+    centred = values - mean(values, axis=1, keepdims=True)
+    spread = np.sqrt(mean(centred**2, axis=1, keepdims=True))
     return centred / np.where(spread > 0, spread, 1)
 
 
