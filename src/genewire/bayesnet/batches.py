@@ -27,7 +27,9 @@ class Batches:
             runner = replace(runner, jobs=runner.jobs or 1)
         units = [replicates[first : first + size] for first in range(0, len(replicates), size)]
         for joined in runner.map(stage, _joined, (work, shared), units):
-            columns = {name: _split(joined[name], joined[f"{name}_shapes"]) for name in joined["names"].tolist()}
+            columns = {
+                name: _split(joined[name], joined[f"{name}_shapes"]) for name in joined["names"].tolist()
+            }
             yield from (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 

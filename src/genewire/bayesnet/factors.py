@@ -46,7 +46,8 @@ class Factors(NamedTuple):
 
 
 def without(table: Table, basis: np.ndarray) -> Table:
-    return replace(table, values=table.values - table.values @ basis.T @ basis)
+    shown = table.values @ basis.T @ basis
+    return replace(table, values=np.subtract(table.values, shown, out=shown))
 
 
 @dataclass(frozen=True)
@@ -141,9 +142,7 @@ def _share_evidence(ratio: np.ndarray, worth: float) -> np.ndarray:
     """(..., `_SHARES`) of (..., genes): what a factor's loadings cost, if it moves that share of the
     genes."""
     absent, present = np.exp(-worth * np.log1p(ratio**2) / 2)[..., None, :], worth**-0.5
-    return np.log((1 - _SHARES[:, None]) * absent + _SHARES[:, None] * present).sum(axis=-1) - np.log(
-        len(_SHARES)
-    )
+    return np.log(absent + _SHARES[:, None] * (present - absent)).sum(axis=-1) - np.log(len(_SHARES))
 
 
 def _sparse(ratio: np.ndarray, worth: float) -> np.ndarray:
@@ -166,13 +165,13 @@ def _factor_analysis(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """By EM from the scores `mean`: their mean and covariance, `_Fit.ratio`, and the log likelihood of a
     sample."""
-    samples, variance = values.shape[1], (values**2).mean(axis=1) + 1e-6
+    samples, variance = values.shape[1], np.vecdot(values, values) / values.shape[1] + 1e-6
     identity = np.eye(len(mean))
     covariance = 0.1 * identity
     for _ in range(_EM_STEPS if len(mean) else 1):
         cross, second = values @ mean.T / samples, mean @ mean.T / samples + covariance
         loading = cross @ np.linalg.inv(np.linalg.cholesky(second)).T  # the scores are kept standard normal
-        noise = np.maximum(variance - (loading**2).sum(axis=1), 0.01 * variance)
+        noise = np.maximum(variance - np.einsum("gk,gk->g", loading, loading), 0.01 * variance)
         scaled = loading / noise[:, None]
         covariance = np.linalg.inv(identity + loading.T @ scaled)
         mean = covariance @ (pull := scaled.T @ values)
@@ -187,7 +186,9 @@ def _sparsest(ratio: np.ndarray, worth: float) -> np.ndarray:
     planes = np.array([[np.cos(angles), np.sin(angles)], [-np.sin(angles), np.cos(angles)]]).T
     some = ratio[:: 1 + len(ratio) // 200]
     for pair in 2 * list(map(list, combinations(range(len(turn)), 2))):
-        evidence = logsumexp(_share_evidence((some @ turn[:, pair] @ planes).mT, worth), axis=-1).sum(axis=1)
+        evidence = logsumexp(_share_evidence(planes.mT @ (some @ turn[:, pair]).T, worth), axis=-1).sum(
+            axis=1
+        )
         turn[:, pair] = turn[:, pair] @ planes[evidence.argmax()]
     return turn
 

@@ -20,14 +20,14 @@ def from_edges(sources: np.ndarray, targets: np.ndarray, genes: int) -> np.ndarr
 
 def places(flags: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """As `np.nonzero` of a matrix, but faster."""
-    cells = np.flatnonzero(flags)
+    [cells] = flags.ravel().nonzero()
     rows = cells // flags.shape[1]
     return rows, cells - rows * flags.shape[1]
 
 
 def edges(graph: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Sources and targets, by target."""
-    cells = np.flatnonzero(graph >= 0)
+    [cells] = (graph.ravel() >= 0).nonzero()
     return graph.take(cells), cells // graph.shape[1]
 
 

@@ -131,7 +131,13 @@ def _fill_scatter(f: Families, gene: int, slot: int) -> int:
     width, values, sums, in_gram, scatter = f.candidates.shape[1], f.values, f.sums, f.in_gram, f.scatter
     f.state[0].rows += 1
     row, share = f.state[0].rows, 1 / (_free_samples(f, gene) + f.mean_weight / f.weight)
-    candidates, gram, known, weight, ridge = f.candidates[gene], f.gram, f.scatter_row[gene], f.weight, f.ridge
+    candidates, gram, known, weight, ridge = (
+        f.candidates[gene],
+        f.gram,
+        f.scatter_row[gene],
+        f.weight,
+        f.ridge,
+    )
     own, held = candidates[slot] if slot < width else gene, range(f.first_held[gene], f.first_held[gene + 1])
     for column in range(width + 1):
         other = np.uint64(max(candidates[column], 0) if column < width else gene)
@@ -439,9 +445,10 @@ def _reinsert(f: Families, o: Ordering, gene: int, blindly: bool, roaming: bool)
     near, position, first, end = o.neighbours, o.position, o.start[gene], o.start[gene + 1]
     here = first
     for i in range(first, end):
-        here += position[near[i, 0]] < position[gene]
+        place = position[near[i, 0]]
+        here += place < position[gene]
         j = i
-        while j > first and position[near[j - 1, 0]] > position[near[j, 0]]:
+        while j > first and position[near[j - 1, 0]] > place:
             for column in range(3):
                 near[j - 1, column], near[j, column] = near[j, column], near[j - 1, column]
             j -= 1
@@ -505,31 +512,24 @@ def _settle(f: Families, o: Ordering, blind_moves: int, roaming_moves: int) -> f
     return gain
 
 
-@leaf_kernel
-def _copy(source: Ordering, copy: Ordering) -> None:
-    position, allowed, parents = source.position, source.allowed, source.parents
-    to_position, to_allowed, to_parents = copy.position, copy.allowed, copy.parents
-    for gene in range(len(position)):
-        to_position[gene], to_allowed[gene], to_parents[gene] = position[gene], allowed[gene], parents[gene]
-
-
 @inner_kernel
-def order_search(
-    families: Families, state: Ordering, best: Ordering, kicked: np.ndarray, strength: np.ndarray
-) -> None:
-    """Climb to a local optimum; then shake the order around each kicked gene, and keep what is no worse."""
+def order_search(families: Families, state: Ordering, saved: np.ndarray, kicks: np.ndarray) -> None:
+    """Climb to a local optimum; then shake the order around each kicked gene, and keep what is no worse.
+
+    `saved[0]` is the memory of `position`, `allowed` and `parents`, and `saved[1]` gets the best of them. A
+    row of `kicks` holds a gene, and the numbers of blind and of roaming moves; the first row kicks no gene.
+    """
     keep_small()
-    f, o, kept = by_reference(families), by_reference(state), by_reference(best)
-    genes = len(o.position)
-    for gene in range(genes):
+    f, o = by_reference(families), by_reference(state)
+    for gene in range(len(o.position)):
         o.parents[gene] = _climb(f, gene, o.parents[gene], o.allowed[gene])
         _enqueue(o, gene)
-    for kick in range(-1, len(kicked)):
-        if kick >= 0:
-            _enqueue(o, kicked[kick])
-        gain = _settle(f, o, strength[0, kick + 1], strength[1, kick + 1])
-        source, copy = (o, kept) if kick < 0 or gain > -TIE else (kept, o)
-        _copy(source, copy)
+    for kick in range(len(kicks)):
+        if kick:
+            _enqueue(o, kicks[kick, 0])
+        worse = _settle(f, o, kicks[kick, 1], kicks[kick, 2]) <= -TIE and kick > 0
+        for word in range(saved.shape[1]):
+            saved[1 - worse, word] = saved[0 + worse, word]
 
 
 # Greedy search

@@ -11,40 +11,45 @@ def by_order(families: Families, graph: np.ndarray, kicks: int, rng: np.random.G
     """Reinsert genes one by one in an order of all genes, with `kicks` local shake-ups."""
     candidates = families.candidates
     genes = len(candidates)
-    is_source, position = fam.offered(candidates), np.empty(genes)
+    is_source, saved = fam.offered(candidates), np.empty((2, 3, genes), int)
+    position, allowed, parents = saved[0, 0].view(float), saved[0, 1], saved[0, 2]
     position[graphs.topological_order(graph, rng)] = np.arange(genes)
     position[~is_source] = np.inf  # a leaf comes last, and is solved alone
-    allowed = fam.pack((candidates >= 0) & (position[candidates] < position[:, None]))
+    allowed[:] = fam.pack((candidates >= 0) & (position.take(candidates) < position[:, None]))
+    parents[:] = fam.masks_of(families, graph)
 
     child, slot = graphs.places((candidates >= 0) & is_source[:, None])
     parent = candidates[child, slot]
     mirror = graphs.slots(candidates, parent, child)
     one_way = mirror < 0
     owner = np.concatenate([child, parent[one_way]])
-    neighbours = np.vstack(
-        [
-            np.column_stack([parent, 1 << slot, np.where(one_way, 0, 1 << mirror.clip(0))]),
-            np.column_stack([child, np.zeros_like(slot), 1 << slot])[one_way],
-        ]
-    )
+    bit = 1 << slot
+    neighbours = np.concatenate(
+        [[parent, bit, (1 << mirror + 1) >> 1], np.array([child, 0 * bit, bit])[:, one_way]], axis=1
+    ).T
     state = Ordering(
         position,
         allowed,
-        fam.masks_of(families, graph),
+        parents,
         np.concatenate([[0], np.cumsum(np.bincount(owner, minlength=genes))]),
-        neighbours[np.argsort(owner, kind="stable")],
+        neighbours.take(owner.argsort(kind="stable"), axis=0),
         np.empty((genes, 2), int),
         np.empty(genes, int),
         np.zeros(genes + 1, int),
         rng.integers(2**62, size=1),
     )
-    kept = state._replace(position=position.copy(), allowed=allowed.copy(), parents=state.parents.copy())
-    weight = is_source * (1.0 + constants.TANGLED * (graphs.in_triangle(graph) if kicks else 0)) + 1e-12
-    kicked = rng.choice(genes, kicks, p=weight / weight.sum())
-    blind = np.concatenate([[0], rng.integers(constants.STRENGTH + 1, size=kicks)])
-    roaming = np.where(blind, blind, constants.ROAM)
-    kernels.order_search(families, state, kept, kicked, np.array([blind, roaming]))
-    return state.parents
+    kernels.order_search(families, state, saved.reshape(2, -1), _kicks(graph, is_source, kicks, rng))
+    return parents
+
+
+def _kicks(graph: np.ndarray, is_source: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+    kicks = np.zeros((1 + count, 3), int)
+    if count:
+        weight = (is_source * (1.0 + constants.TANGLED * graphs.in_triangle(graph)) + 1e-12).cumsum()
+        kicks[1:, 0] = weight.searchsorted(weight[-1] * rng.random(count))
+        kicks[1:, 1] = rng.integers(constants.STRENGTH + 1, size=count)
+    kicks[:, 2] = np.where(kicks[:, 1], kicks[:, 1], constants.ROAM)
+    return kicks
 
 
 def greedily(families: Families, graph: np.ndarray, kicks: int, rng: np.random.Generator) -> np.ndarray:

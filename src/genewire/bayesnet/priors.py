@@ -65,8 +65,10 @@ class Knowledge:
 
     def stated(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The user's log odds of some edges; a source of -1 is padding."""
-        column = np.append(self.column, -1).take(sources)
-        return np.where(column >= 0, self.shift.take(targets * len(self.regulators) + column), -np.inf)
+        column = self.column.take(sources)
+        return np.where(
+            column | sources >= 0, self.shift.take(targets * len(self.regulators) + column), -np.inf
+        )
 
     def log_odds(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The whole prior of some edges. Short of a requirement, the user's word never beats even odds."""

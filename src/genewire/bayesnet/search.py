@@ -1,6 +1,8 @@
 """The sparse candidate algorithm: restrict each gene to a few candidates, maximise, and repeat."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pkgutil import resolve_name
 
 import numpy as np
@@ -121,8 +123,13 @@ def maximised(
     """The best graph found among the candidates, starting from `graph`, and its score."""
     slots = min(64 + 256 * kicks // len(knowledge.regulators), 4096)
     families = fam.build(table, candidates, prior, knowledge, most_parents=search.most_parents, slots=slots)
-    masks = resolve_name(f"genewire.bayesnet.{SEARCHES[search.maximiser]}")(families, graph, kicks, rng)
+    masks = _maximiser(search.maximiser)(families, graph, kicks, rng)
     return fam.graph_of(families, masks), float(fam.scores(families, masks).sum())
+
+
+@cache
+def _maximiser(name: str) -> Callable[..., np.ndarray]:
+    return resolve_name(f"genewire.bayesnet.{SEARCHES[name]}")
 
 
 def _blanket(graph: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:

@@ -112,10 +112,14 @@ def tabulate(data: Dataset, model: str, threshold: float) -> Table:
 
 
 def standardised(values: np.ndarray) -> np.ndarray:
-    mean = np.nanmean if np.isnan(values).any() else np.mean
-    centred = values - mean(values, axis=1, keepdims=True)
-    spread = np.sqrt(mean(centred**2, axis=1, keepdims=True))
-    return centred / np.where(spread > 0, spread, 1)
+    if np.isnan(means := values.mean(axis=1, keepdims=True)).any():
+        centred = values - np.nanmean(values, axis=1, keepdims=True)
+        variance = np.nanmean(centred**2, axis=1)
+    else:
+        centred = values - means
+        variance = np.vecdot(centred, centred) / values.shape[1]
+    centred /= np.sqrt(np.where(variance > 0, variance, 1))[:, None]
+    return centred
 
 
 def log_ratios(values: np.ndarray, scale: str) -> np.ndarray:
