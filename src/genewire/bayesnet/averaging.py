@@ -22,11 +22,14 @@ class Average:
         self.chance, self.square, self.positive, self.slope = (np.zeros(shape, np.float32) for _ in range(4))
 
     def add(self, found: Replicate) -> None:
-        cells, chance = found.cells, found.chance
-        self.chance.ravel()[cells] += chance
-        self.square.ravel()[cells] += chance**2
-        self.positive.ravel()[cells] += chance * found.positive
-        self.slope.ravel()[cells] += chance * found.slope
+        cells, chance = found.cells.astype(int), found.chance
+        np.add.at(self.chance.ravel(), cells, chance)
+        for total, value in (
+            (self.square, chance),
+            (self.positive, found.positive),
+            (self.slope, found.slope),
+        ):
+            np.add.at(total.ravel(), cells, chance * value)
         self.graphs += 1
 
     def tables(self, study: Study, fit: np.ndarray) -> tuple[Linked, pd.DataFrame]:

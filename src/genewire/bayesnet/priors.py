@@ -28,6 +28,7 @@ class Knowledge:
     shift: np.ndarray  # (genes, regulators) the user's log odds; -inf forbidden, +inf required
     required: np.ndarray  # the graph of the required edges
     base: np.ndarray  # (genes,) the log odds of any one edge out of each gene
+    weighted: bool  # `shift` holds more than zeros and bans
     trust: float = 1.0  # by which the user's finite, positive log odds are multiplied
 
     @classmethod
@@ -61,7 +62,8 @@ class Knowledge:
         above = graphs.relatives(required, column)
         for gene in np.intersect1d(targets, regulators):  # an edge back up the required ones closes a cycle
             shift[regulators[graphs.is_ancestor(above, column, regulators, gene)], column[gene]] = -np.inf
-        return cls(regulators, column, shift, required, np.full(genes, -sparsity * np.log(len(regulators))))
+        base = np.full(genes, -sparsity * np.log(len(regulators)))
+        return cls(regulators, column, shift, required, base, bool((data.prior["log_odds"] > -np.inf).any()))
 
     def stated(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The user's log odds of some edges; a source of -1 is padding."""
@@ -71,7 +73,9 @@ class Knowledge:
         )
 
     def log_odds(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The whole prior of some edges. Short of a requirement, the user's word never beats even odds."""
+        """The whole prior of allowed edges. Short of a requirement, the user's word never beats even odds."""
+        if not self.weighted:
+            return self.base.take(sources)
         stated, base = self.stated(sources, targets), self.base.take(sources)
         odds = base + stated
         if (hinted := (stated > 0) & (stated < np.inf)).any():

@@ -134,22 +134,21 @@ def most_relevant(
         _add_evidence(
             correlation, start - start[0], sources.start, np.float32(samples / 2), base, total, scratch
         )
-        _keep_best(total, floor, regulators, best[block], merit[block])
+        _keep_best(total, floor, regulators, best[block], merit[block], np.empty(len(base), np.uint32))
     return best
 
 
-def merged(lists: list[np.ndarray], knowledge: Knowledge, count: int) -> np.ndarray:
-    """All of the first list, filled up to `count` distinct, allowed candidates from the others in turn."""
-    joined = np.hstack(lists)
-    joined[knowledge.stated(joined, np.arange(len(joined))[:, None]) == -np.inf] = -1
+def merged(lists: list[np.ndarray], count: int) -> np.ndarray:
+    """All of the first list, filled up to `count` distinct candidates from the others in turn."""
+    joined = np.concatenate(lists, axis=1)
     candidates = np.full((len(joined), max(count, lists[0].shape[1])), -1)
-    _distinct(joined, candidates, np.full(len(joined), -1))
-    return np.ascontiguousarray(candidates[:, : max(1, (candidates >= 0).sum(axis=1).max())])
+    return np.ascontiguousarray(candidates[:, : _distinct(joined, candidates, np.full(len(joined), -1))])
 
 
 @inner_kernel
-def _distinct(joined: np.ndarray, candidates: np.ndarray, taken_by: np.ndarray) -> None:
+def _distinct(joined: np.ndarray, candidates: np.ndarray, taken_by: np.ndarray) -> int:
     keep_small()
+    width = 1
     for gene in range(len(joined)):
         filled = 0
         for place in range(joined.shape[1]):
@@ -157,6 +156,8 @@ def _distinct(joined: np.ndarray, candidates: np.ndarray, taken_by: np.ndarray) 
             if source >= 0 and taken_by[source] != gene and filled < candidates.shape[1]:
                 taken_by[source], candidates[gene, filled] = gene, source
                 filled += 1
+        width = filled if filled > width else width
+    return width
 
 
 @inner_kernel
@@ -270,7 +271,12 @@ def _add_evidence(
 
 @inner_kernel
 def _keep_best(
-    total: np.ndarray, floor: np.float32, regulators: np.ndarray, best: np.ndarray, merit: np.ndarray
+    total: np.ndarray,
+    floor: np.float32,
+    regulators: np.ndarray,
+    best: np.ndarray,
+    merit: np.ndarray,
+    above: np.ndarray,
 ) -> None:
     """Insertion is slow, so bisection first finds a bar above `floor` that just enough regulators pass."""
     last = best.shape[1] - 1
@@ -283,12 +289,16 @@ def _keep_best(
             bar = probe if passed > last else bar
             height *= ratio if passed > last else 1 / ratio
             ratio = np.sqrt(ratio)
+        count = 0
         for source in range(len(regulators)):
-            value = total[target, source]
-            if value > bar and value > merit[target, last]:
+            above[count] = source
+            count += total[target, source] > bar
+        for number in range(count):
+            value = total[target, above[number]]
+            if value > merit[target, last]:
                 place = last
                 while place and merit[target, place - 1] < value:
                     merit[target, place] = merit[target, place - 1]
                     best[target, place] = best[target, place - 1]
                     place -= 1
-                merit[target, place], best[target, place] = value, regulators[source]
+                merit[target, place], best[target, place] = value, regulators[above[number]]

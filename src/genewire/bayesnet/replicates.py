@@ -164,14 +164,16 @@ def _describe(study: Study, found: Found, table: Table, linear: Table, resampled
     degree = np.bincount(np.r_[parent[~directed], child[~directed]], minlength=genes)
     turned = chance[undecided] * expit(np.log(degree[other] / degree[one]) - knowledge.preference(one, other))
     chance[undecided] -= turned
-    cells = knowledge.column[np.concatenate([sources, other])] * genes + np.concatenate([targets, one])
+    rows = knowledge.column[np.concatenate([sources, other])]
+    cells = rows * genes + np.concatenate([targets, one])
+    order = rows.astype(np.uint16).argsort(kind="stable")  # sums are then made in the order of memory
     return Replicate(
         graph.astype(np.int32),
         _slopes(resampled, graph).astype(np.float32),
-        cells,
-        np.concatenate([chance, turned], dtype=np.float32),
-        np.concatenate([positive, positive[undecided]], dtype=np.float32),
-        np.concatenate([shared / source, shared[undecided] / target[undecided]], dtype=np.float32),
+        cells[order].astype(np.int32),
+        np.concatenate([chance, turned], dtype=np.float32)[order],
+        np.concatenate([positive, positive[undecided]], dtype=np.float32)[order],
+        np.concatenate([shared / source, shared[undecided] / target[undecided]], dtype=np.float32)[order],
         graph,
         directed,
     )

@@ -43,13 +43,13 @@ def learn(
     count, features, graph = search.candidates, Features.of(table), knowledge.required
     all_fit = count >= len(knowledge.regulators) - (len(knowledge.regulators) == genes)
     if all_fit:
-        nearest = np.where(knowledge.regulators == np.arange(genes)[:, None], -1, knowledge.regulators)
+        nearest = np.where(knowledge.shift > -np.inf, knowledge.regulators, -1)
     else:
         nearest = most_relevant(features, features, knowledge, count, samples * prior.weight)
 
     def restrict(graph: np.ndarray) -> np.ndarray:
         if search.relevance == "information" or all_fit:
-            return merged([graph, nearest], knowledge, count)
+            return merged([graph, nearest], count)
         fresh, worth = nearest[:, : count // 2 + 1].copy(), samples * prior.weight
         if search.relevance == "shielding":  # a gene without edges or interventions has nothing new to say
             linked = np.concatenate([*graphs.edges(graph), np.flatnonzero(np.diff(table.held[1]))])
@@ -62,11 +62,9 @@ def learn(
             fresh = most_relevant(
                 features, features, knowledge, fresh.shape[1], worth, graph, modelled=modelled
             )
-        blanket = _blanket(graph, constants.WIDEST, rng)
-        usual = merged(
-            [graph, fresh[:, : (count + 2) // 3], blanket[:, : count // 3], nearest, fresh], knowledge, count
-        )
-        return merged([usual, blanket], knowledge, constants.WIDEST) if search.thorough else usual
+        blanket = _blanket(graph, knowledge, rng)
+        usual = merged([graph, fresh[:, : (count + 2) // 3], blanket[:, : count // 3], nearest, fresh], count)
+        return merged([usual, blanket], constants.WIDEST) if search.thorough else usual
 
     def leap(graph: np.ndarray) -> np.ndarray:
         width = min(graph.shape[1] + constants.LEAP_WIDTH, constants.MOST_CANDIDATES)
@@ -82,7 +80,7 @@ def learn(
                 graph,
             )
         )
-        candidates = merged([graph, fresh], knowledge, width)
+        candidates = merged([graph, fresh], width)
         return leapt(fam.build(table, candidates, prior, knowledge, most_parents=search.most_parents), graph)
 
     sketched = samples > 3 * constants.SKETCH and table.levels.any() and search.maximiser != "exact"
@@ -92,7 +90,7 @@ def learn(
         candidates = restrict(graph)
     else:
         narrow = not all_fit and search.maximiser != "exact"  # the first round only has to find the outline
-        candidates = merged([graph, nearest], knowledge, (count + 1) // 2 if narrow else count)
+        candidates = merged([graph, nearest], (count + 1) // 2 if narrow else count)
     scores: list[float] = []
     while True:
         kicks = search.kicks if scores else 0
@@ -132,10 +130,12 @@ def _maximiser(name: str) -> Callable[..., np.ndarray]:
     return resolve_name(f"genewire.bayesnet.{SEARCHES[name]}")
 
 
-def _blanket(graph: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def _blanket(graph: np.ndarray, knowledge: Knowledge, rng: np.random.Generator) -> np.ndarray:
     """Some of each gene's children and co-parents: the parents it would need if edges were turned round."""
     (parents, children), (one, other) = graphs.edges(graph), graphs.co_parents(graph)
     pairs = np.concatenate([parents, one, other]) * len(graph) + np.concatenate([children, other, one])
     owners, members = np.divmod(graphs.distinct(pairs), len(graph))
     order = np.argsort(rng.random(len(members)) - graphs.in_triangle(graph)[members])
-    return graphs.from_edges(members[order], owners[order], len(graph))[:, :count]
+    owners, members = owners[order], members[order]
+    members[knowledge.stated(members, owners) == -np.inf] = -1
+    return graphs.from_edges(members, owners, len(graph))[:, : constants.WIDEST]
