@@ -41,11 +41,13 @@ def test_compelled_edges_are_those_common_to_the_enumerated_class(seed):
     assert graphs.compelled(graph, known).tolist() == [edge in common for edge in edges]
 
 
-@given(st.integers(0, 10**6))
-def test_ancestors_agree_with_networkx(seed):
-    edges, column = random_dag(seed, 20, 0.12), np.arange(20)
-    bits = graphs.relatives(graphs.from_edges(*np.array(edges, int).reshape(-1, 2).T, 20), column)
-    ours = np.argwhere(graphs.is_ancestor(bits, column, column[:, None], column))
+@given(st.integers(0, 10**6), st.sampled_from([(20, 0.12), (70, 0.03)]), st.booleans())
+def test_relatives_agree_with_networkx(seed, shape, below):
+    edges, column = random_dag(seed, *shape), np.arange(shape[0])
+    bits = graphs.relatives(
+        graphs.from_edges(*np.array(edges, int).reshape(-1, 2).T, shape[0]), column, below
+    )
+    ours = np.argwhere(graphs.is_ancestor(bits, column, column[:, None], column))[:, :: -1 if below else 1]
     assert set(map(tuple, ours.tolist())) == set(nx.transitive_closure(nx.DiGraph(edges)).edges)
 
 

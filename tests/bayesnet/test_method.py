@@ -4,8 +4,8 @@ import pytest
 from scipy.special import softmax
 
 from genewire import InputError, infer
+from genewire.bayesnet import batches, score_graph
 from genewire.bayesnet import families as fam
-from genewire.bayesnet import score_graph
 from genewire.bayesnet.priors import Hyperparameters
 from genewire.bayesnet.replicates import Seats
 from genewire.bayesnet.table import Table, tabulate
@@ -165,6 +165,14 @@ def test_results_ignore_workers_order_and_units(linear_data):
         infer(Dataset.build(t), seed=3, bootstrap=0).result for t in (table, table * [1e6, 1, 1, 1e-6, 1, 1])
     )
     assert best.diagnostics["best_score"] == pytest.approx(scaled.diagnostics["best_score"])
+
+
+def test_results_ignore_how_replicates_share_units(run, linear_data, monkeypatch):
+    together = run(linear_data(COLLIDER, 50, others="XY"))
+    monkeypatch.setattr(batches, "UNIT_SECONDS", 0)
+    apart = run(linear_data(COLLIDER, 50, others="XY"))
+    pd.testing.assert_frame_equal(together.edges.table, apart.edges.table, check_exact=True)
+    pd.testing.assert_frame_equal(together.tables["order"], apart.tables["order"], check_exact=True)
 
 
 @pytest.mark.parametrize(

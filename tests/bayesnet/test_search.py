@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -10,6 +11,7 @@ from genewire import InputError
 from genewire.bayesnet import exact, graphs, score_graph
 from genewire.bayesnet import families as fam
 from genewire.bayesnet.priors import Hyperparameters, Knowledge
+from genewire.bayesnet.relevance import Features, most_relevant
 from genewire.bayesnet.search import SEARCHES, Search, learn
 from genewire.bayesnet.table import tabulate
 from genewire.dataset import Dataset
@@ -103,3 +105,26 @@ def test_later_rounds_find_a_parent_that_relatives_crowd_out(run, linear_data, r
         "best_graph"
     ]
     assert ({"W", "Y"} in list(map(set, found[["regulator", "target"]].to_numpy()))) == finds
+
+
+@pytest.mark.parametrize("samples", [1e-3, 60, 1e7])  # below, within and above the range of the bisection
+def test_the_most_relevant_regulators_are_those_of_a_full_sort(samples):
+    table, knowledge, rng = problem(2, 90)
+    knowledge, features = replace(knowledge, base=rng.normal(size=90)), Features.of(table)
+    graph, genes = graphs.from_edges(np.arange(40), np.arange(1, 41), 90), np.arange(0, 90, 3)
+    ours = most_relevant(features.only(genes), features, knowledge, 8, samples, graph, genes)
+    merit = samples / 2 * np.corrcoef(table.values) ** 2 + knowledge.base + knowledge.shift
+    merit[:41, :41][np.triu_indices(41)] = -np.inf
+    np.testing.assert_array_equal(ours, np.argsort(-merit[genes])[:, :8])
+
+
+def test_residuals_are_the_same_beside_a_discrete_gene():
+    table, _, rng = problem(3, 12)
+    table = replace(table, free=rng.random(table.free.shape) > 0.1)
+    table.values[-1] = table.values[-1] > 0
+    graph = np.where(np.tri(12, 11, -1, bool) & (rng.random((12, 11)) < 0.4), np.arange(11), -1)
+    one, other = (
+        Features.of(table).given(graph, replace(table, levels=np.r_[[0] * 11, levels]), np.arange(11))
+        for levels in (0, 2)
+    )
+    np.testing.assert_allclose(one.vectors, other.vectors, atol=1e-5)

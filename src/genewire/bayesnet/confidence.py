@@ -23,11 +23,10 @@ class Confidence:
         ancestors = graphs.relatives(
             graphs.from_edges(parents[directed], children[directed], genes), self.knowledge.column
         )
+        count = len(self.knowledge.regulators)
         for first in range(0, genes, BLOCK):
             block = slice(first, first + BLOCK)
-            self.order[block] += np.unpackbits(
-                ancestors[block], axis=1, count=self.order.shape[1], bitorder="little"
-            )
+            self.order[block] += np.unpackbits(ancestors[block], axis=1, count=count, bitorder="little")
         self.graphs += 1
 
     def tables(self, genes: pd.Index, threshold: float) -> dict[str, pd.DataFrame]:

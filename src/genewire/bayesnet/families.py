@@ -53,7 +53,7 @@ def build(
         table.sums,
         values @ values.T,
         in_gram,
-        np.empty((1 + gaussian * genes * (width + 2), width + 1)),
+        np.empty((1 + genes * (width + 2), width + 1)) if gaussian else None,
         np.zeros((genes, width + 2), np.int32),
         np.empty((width, width + 1)),
         np.empty(width),
@@ -119,8 +119,10 @@ def toggled(families: Families, genes: np.ndarray, masks: np.ndarray, bits: np.n
 def partial_scatter(
     families: Families, genes: np.ndarray, masks: np.ndarray, family: np.ndarray, slot: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Of some candidates of some of the families, given the other parents: the scatter that each shares with
-    its gene, its own, and the gene's."""
+    """The scatter that a candidate shares with its gene, its own, and the gene's, given the other parents.
+
+    `genes` and `masks` are families; a candidate is the number of a `family` among them, and a `slot`.
+    """
     ridge, width = families.ridge, families.candidates.shape[1] + 1
     found = np.empty((len(genes), 3, width))
     kernels.examine(families, genes, masks, 0 * masks, found)

@@ -46,7 +46,9 @@ def infer(data: Dataset, runner: Runner, seed: int, options: BayesnetOptions) ->
     graph, table = best.graph.astype(int), tables[-1]
     replicates: Iterable[Replicate] = [best]
     if bootstrap:
-        batches = Batches(runner, replicate_seconds(Size(*knowledge.shift.shape, len(data.values))))
+        batches = Batches(
+            runner, replicate_seconds(Size(len(data.genes), len(data.regulators), len(data.values)))
+        )
         study = adjusted(plain, groups, *adjustments) if adjustments else plain
         study = calibrated(_discounted(study, data), batches, learn_edges=options.sparsity is None)
         source = (

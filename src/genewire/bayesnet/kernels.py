@@ -44,7 +44,7 @@ class Families(NamedTuple):
     sums: np.ndarray  # (2, genes) of the values, and of their squares
     gram: np.ndarray  # the products of some genes' values
     in_gram: np.ndarray  # (genes,) each one's place there, or -1
-    scatter: np.ndarray  # (rows, k + 1) of a gene's candidates and, last, itself; filled as needed
+    scatter: Any  # (rows, k + 1) of a gene's candidates and itself, as needed; None without continuous genes
     scatter_row: np.ndarray  # (genes, k + 2) where each row of a gene's scatter is, and its diagonal; or 0
     factor: np.ndarray  # (k, k + 1) the rows that were eliminated, one for each parent
     pivots: np.ndarray  # (k,) of those rows
@@ -161,13 +161,15 @@ def _fill_scatter(f: Families, gene: int, slot: int) -> int:
 
 
 @leaf_kernel
-def _factorise(f: Families, gene: int, mask: int) -> None:
+def _factorise(f: Families, scatter: np.ndarray | None, gene: int, mask: int) -> None:
     """Regress continuous parents out of all of a gene's variables, going on from the last family if it can.
 
     A parent's own column becomes a unit vector, of which `left` gets its slope and their variance, negated.
     """
-    keep_small()
-    state, factor, left, scatter, width = f.state[0], f.factor, f.left, f.scatter, f.candidates.shape[1]
+    if scatter is None:  # then the rest is not compiled
+        return
+    keep_apart()
+    state, factor, left, width = f.state[0], f.factor, f.left, f.candidates.shape[1]
     if state.gene != gene or state.mask & ~mask:
         state.gene, state.mask, state.prior, state.log_determinant = gene, 0, 0.0, 0.0
         for part in range(2):
@@ -304,30 +306,31 @@ def _discrete_score(f: Families, discrete: Discrete | None, gene: int, mask: int
 
 @leaf_kernel
 def _entry(f: Families, gene: int, mask: int) -> int:
-    """Where the cache has a family's score: its log marginal likelihood, plus its prior log odds."""
-    keep_small()
-    slot = ((mask + gene * 0x9E3779B1) * -7046029254386353131 >> 36) & (len(f.cached) - 1)
-    if f.keys[slot, 0] == gene + 1 and f.keys[slot, 1] == mask:
-        return slot
-    size, score = popcount(mask), -inf
-    if size <= f.most_parents or mask == f.required[gene]:
-        score = _discrete_score(f, f.discrete, gene, mask)
-    if score != score:
-        _factorise(f, gene, mask)
-        state = f.state[0]
-        score = state.prior + _bge(f, _free_samples(f, gene), size, f.left[1, -1], state.log_determinant)
-    f.keys[slot, 0], f.keys[slot, 1], f.keys[slot, 2], f.cached[slot] = (
-        gene + 1,
-        mask,
-        f.required[gene],
-        score,
-    )
-    return slot
+    """A family's place in the cache."""
+    return ((mask + gene * 0x9E3779B1) * -7046029254386353131 >> 36) & (len(f.cached) - 1)
+
+
+@leaf_kernel
+def _is_cached(f: Families, entry: int, gene: int, mask: int) -> bool:
+    return f.keys[entry, 0] == gene + 1 and f.keys[entry, 1] == mask
 
 
 @leaf_kernel
 def _family_score(f: Families, gene: int, mask: int) -> float:
-    return f.cached[_entry(f, gene, mask)]
+    """The log marginal likelihood of a gene given some parents, plus their prior log odds."""
+    keep_small()
+    keys, entry = f.keys, _entry(f, gene, mask)
+    if _is_cached(f, entry, gene, mask):
+        return f.cached[entry]
+    size, score = popcount(mask), -inf
+    if size <= f.most_parents or mask == f.required[gene]:
+        score = _discrete_score(f, f.discrete, gene, mask)
+    if score != score:
+        _factorise(f, f.scatter, gene, mask)
+        state = f.state[0]
+        score = state.prior + _bge(f, _free_samples(f, gene), size, f.left[1, -1], state.log_determinant)
+    keys[entry, 0], keys[entry, 1], keys[entry, 2], f.cached[entry] = gene + 1, mask, f.required[gene], score
+    return score
 
 
 @leaf_kernel
@@ -336,7 +339,7 @@ def _score_toggles(f: Families, gene: int, mask: int, bits: int) -> None:
     keep_small()
     state, left, samples, size = f.state[0], f.left, _free_samples(f, gene), popcount(mask)
     if bits and f.discrete is None:
-        _factorise(f, gene, mask)
+        _factorise(f, f.scatter, gene, mask)
     while bits:
         slot = _lowest(bits)
         bits &= bits - 1
@@ -370,7 +373,7 @@ def examine(
         for slot in range(width):
             found[i, 0, slot] = f.toggled[slot] if bits[i] >> slot & 1 else -inf
         for part in range(1, found.shape[1]):
-            _factorise(f, genes[i], masks[i])
+            _factorise(f, f.scatter, genes[i], masks[i])
             for slot in range(width + 1):
                 found[i, part, slot] = f.left[part - 1, slot]
 
@@ -384,11 +387,10 @@ def _climb(f: Families, gene: int, mask: int, allowed: int) -> int:
     keep_small()
     before, last = mask, -inf
     while True:
-        slot = _entry(f, gene, mask)
-        now = f.cached[slot] + TIE
+        now, entry = _family_score(f, gene, mask) + TIE, _entry(f, gene, mask)
         if now <= last:  # the gain was an error of rounding
             return before
-        bits = useless = allowed & ~f.keys[slot, 2]
+        bits = useless = allowed & ~f.keys[entry, 2]
         best, top = mask, now
         _score_toggles(f, gene, mask, bits)
         while bits:
@@ -399,17 +401,18 @@ def _climb(f: Families, gene: int, mask: int, allowed: int) -> int:
                 useless ^= bit
             if score > top:
                 best, top = mask ^ bit, score
-        slot = _entry(f, gene, mask)
-        f.keys[slot, 2] |= useless
+        if _is_cached(f, entry, gene, mask):
+            f.keys[entry, 2] |= useless
         if best == mask:
             return mask
         before, last, mask = mask, now, best
 
 
-@leaf_kernel
+@inlined
 def _toggled(f: Families, gene: int, mask: int, allowed: int, bit: int) -> int:
     """A gene's parents once `bit` has just joined or left `allowed`. Mostly they stay as they are."""
-    if f.keys[_entry(f, gene, mask), 2] & bit if allowed & bit else not mask & bit:
+    entry = _entry(f, gene, mask)
+    if _is_cached(f, entry, gene, mask) and f.keys[entry, 2] & bit if allowed & bit else not mask & bit:
         return mask
     return _climb(f, gene, mask & allowed, allowed)
 
