@@ -116,7 +116,7 @@ def _free_samples(f: Families, gene: int) -> int:
 
 
 @leaf_kernel
-def _product(values: np.ndarray, one: int, other: int) -> float:
+def _product(values: np.ndarray, one: np.uint64, other: np.uint64) -> float:
     keep_apart()
     total = 0.0
     for sample in range(values.shape[1]):

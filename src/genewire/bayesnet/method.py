@@ -54,14 +54,15 @@ def pilots(genes: int) -> int:
 
 
 def replicate_seconds(size: Size) -> float:
-    seconds = 1.5e-3 + 4e-5 * size.regulators + 2e-6 * size.samples + 1e-8 * size.pairs
-    return seconds + size.targets * (1e-5 + 2e-8 * size.samples)
+    """Where genes have one or two parents each."""
+    fixed = 2e-3 + 2e-5 * size.regulators + 7e-6 * size.targets + 1.6e-8 * size.pairs
+    return fixed + size.samples * (3e-6 + 2.5e-8 * size.targets + 6e-11 * size.pairs)
 
 
 def _cost(size: Size) -> Cost:
     replicate = replicate_seconds(size)
     stages = dict.fromkeys(LEARNING, pilots(max(size.targets, 1)) * replicate)
-    stages |= {BEST: 40 * replicate, BOOTSTRAP: BayesnetOptions.bootstrap * replicate}
+    stages |= {BEST: 30 * replicate, BOOTSTRAP: BayesnetOptions.bootstrap * replicate}
     return Cost(sum(stages.values()), 35 * size.pairs, stages)
 
 
