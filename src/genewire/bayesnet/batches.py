@@ -10,9 +10,14 @@ from genewire.files import Arrays
 from genewire.running import Runner
 
 UNIT_SECONDS = 0.06
-THREADED_SECONDS = 0.008  # a quicker replicate is mostly Python, and threads would only wait for each other
+THREADED_SECONDS = 0.005  # a quicker replicate is mostly Python
 
 Work = Callable[[Any, Any], Arrays]
+
+
+def unthreaded(runner: Runner) -> Runner:
+    """For work that is mostly Python, where threads only wait for each other. The user's choice stands."""
+    return runner if runner.jobs or runner.scheduler is not None else replace(runner, jobs=1)
 
 
 @dataclass(frozen=True)
@@ -22,9 +27,8 @@ class Batches:
 
     def map(self, stage: str, work: Work, shared: Any, replicates: Sequence[Any]) -> Iterator[Arrays]:
         """As `Runner.map`."""
-        runner, size = self.runner, max(round(UNIT_SECONDS / self.seconds), 1)
-        if self.seconds < THREADED_SECONDS and runner.scheduler is None:
-            runner = replace(runner, jobs=runner.jobs or 1)
+        runner = unthreaded(self.runner) if self.seconds < THREADED_SECONDS else self.runner
+        size = max(round(UNIT_SECONDS / self.seconds), 1)
         units = [replicates[first : first + size] for first in range(0, len(replicates), size)]
         for joined in runner.map(stage, _joined, (work, shared), units):
             columns = {

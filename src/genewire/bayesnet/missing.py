@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from genewire.bayesnet import constants, distributions, graphs
+from genewire.bayesnet.batches import unthreaded
 from genewire.bayesnet.priors import Hyperparameters, Knowledge
 from genewire.bayesnet.search import Search, learn
 from genewire.bayesnet.table import Table
@@ -22,7 +23,7 @@ def completed(table: Table, knowledge: Knowledge, runner: Runner) -> tuple[Table
         replace(table, values=table.values.copy())
         for _ in range(1 if gaps.mean() < constants.FEW_GAPS else constants.COMPLETIONS)
     )
-    drawn = runner.map("Missing values", _draw_gaps, (table, knowledge), range(len(tables)))
+    drawn = unthreaded(runner).map("Missing values", _draw_gaps, (table, knowledge), range(len(tables)))
     for copy, found in zip(tables, drawn, strict=True):
         copy.values[gaps] = found["gaps"]
     return tables
