@@ -4,9 +4,10 @@ import pytest
 from scipy.special import softmax
 
 from genewire import InputError, infer
+from genewire.bayesnet import batches, score_graph
 from genewire.bayesnet import families as fam
-from genewire.bayesnet import kernels, score_graph
 from genewire.bayesnet.priors import Hyperparameters
+from genewire.bayesnet.replicates import Seats
 from genewire.bayesnet.table import Table, tabulate
 from genewire.dataset import Dataset, Perturbation
 
@@ -53,8 +54,7 @@ def test_chances_in_an_empty_seat_are_the_posterior_over_single_parents(linear_d
     frame = linear_data({("A", "C"): 0.3, ("B", "C"): 0.3}, 40)
     table = Table((frame - frame.mean()).to_numpy().T.copy(), np.zeros(3, int), np.ones((3, 40), bool))
     families = fam.build(table, np.array([[-1, -1], [-1, -1], [0, 1]]), Hyperparameters())
-    chance, context = np.empty((3, 2)), np.empty((3, 2), int)
-    kernels.edge_chances(families, np.zeros(3, int), np.array([0, 0, 3]), chance, context, np.empty((2, 2)))
+    chance = Seats.of(families, np.zeros(3, int), np.array([0, 0, 3])).chance
     scores = [score_graph(frame, edges)["C"] for edges in ([("A", "C")], [("B", "C")], [])]
     np.testing.assert_allclose(chance[2], softmax(scores)[:2])
 
@@ -165,6 +165,14 @@ def test_results_ignore_workers_order_and_units(linear_data):
         infer(Dataset.build(t), seed=3, bootstrap=0).result for t in (table, table * [1e6, 1, 1, 1e-6, 1, 1])
     )
     assert best.diagnostics["best_score"] == pytest.approx(scaled.diagnostics["best_score"])
+
+
+def test_results_ignore_how_replicates_share_units(run, linear_data, monkeypatch):
+    together = run(linear_data(COLLIDER, 50, others="XY"))
+    monkeypatch.setattr(batches, "UNIT_SECONDS", 0)
+    apart = run(linear_data(COLLIDER, 50, others="XY"))
+    pd.testing.assert_frame_equal(together.edges.table, apart.edges.table, check_exact=True)
+    pd.testing.assert_frame_equal(together.tables["order"], apart.tables["order"], check_exact=True)
 
 
 @pytest.mark.parametrize(

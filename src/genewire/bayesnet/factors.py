@@ -13,6 +13,7 @@ import numpy as np
 from scipy.special import betaln, expit, logsumexp, softmax
 
 from genewire.bayesnet import constants, graphs
+from genewire.bayesnet.relevance import centred_where, regressions
 from genewire.bayesnet.samples import restandardised
 from genewire.bayesnet.table import Table, standardised
 
@@ -45,7 +46,8 @@ class Factors(NamedTuple):
 
 
 def without(table: Table, basis: np.ndarray) -> Table:
-    return replace(table, values=table.values - table.values @ basis.T @ basis)
+    shown = table.values @ basis.T @ basis
+    return replace(table, values=np.subtract(table.values, shown, out=shown))
 
 
 @dataclass(frozen=True)
@@ -140,9 +142,7 @@ def _share_evidence(ratio: np.ndarray, worth: float) -> np.ndarray:
     """(..., `_SHARES`) of (..., genes): what a factor's loadings cost, if it moves that share of the
     genes."""
     absent, present = np.exp(-worth * np.log1p(ratio**2) / 2)[..., None, :], worth**-0.5
-    return np.log((1 - _SHARES[:, None]) * absent + _SHARES[:, None] * present).sum(axis=-1) - np.log(
-        len(_SHARES)
-    )
+    return np.log(absent + _SHARES[:, None] * (present - absent)).sum(axis=-1) - np.log(len(_SHARES))
 
 
 def _sparse(ratio: np.ndarray, worth: float) -> np.ndarray:
@@ -155,15 +155,9 @@ def _unexplained(table: Table, graph: np.ndarray, basis: np.ndarray) -> np.ndarr
     """Each gene less its parents' effects, whose slopes are adjusted for the factors. Zero where it was
     set."""
     rest, left = without(table, basis).values, table.values.copy()
-    counts = (graph >= 0).sum(axis=1)
-    for count in np.unique(counts[counts > 0]):
-        genes = np.flatnonzero(counts == count)
-        parents = -np.sort(-graph[genes], axis=1)[:, :count]
-        columns = rest[parents] * table.free[genes, None]
-        slopes = np.linalg.solve(columns @ columns.mT + 1e-3 * np.eye(count), columns @ rest[genes, :, None])
-        left[genes] -= (slopes.mT @ table.values[parents])[:, 0]
-    left *= table.free
-    return left - table.free * (left.sum(axis=1) / table.free.sum(axis=1).clip(1))[:, None]
+    for genes, parents, slopes in regressions(rest, table.free, graph, np.arange(len(graph)), 1e-3):
+        left[genes] -= (slopes @ table.values[parents])[:, 0]
+    return centred_where(left, table.free) if len(table.held[0]) else left - left.mean(axis=1, keepdims=True)
 
 
 def _factor_analysis(
@@ -171,13 +165,13 @@ def _factor_analysis(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
     """By EM from the scores `mean`: their mean and covariance, `_Fit.ratio`, and the log likelihood of a
     sample."""
-    samples, variance = values.shape[1], (values**2).mean(axis=1) + 1e-6
+    samples, variance = values.shape[1], np.vecdot(values, values) / values.shape[1] + 1e-6
     identity = np.eye(len(mean))
     covariance = 0.1 * identity
     for _ in range(_EM_STEPS if len(mean) else 1):
         cross, second = values @ mean.T / samples, mean @ mean.T / samples + covariance
         loading = cross @ np.linalg.inv(np.linalg.cholesky(second)).T  # the scores are kept standard normal
-        noise = np.maximum(variance - (loading**2).sum(axis=1), 0.01 * variance)
+        noise = np.maximum(variance - np.einsum("gk,gk->g", loading, loading), 0.01 * variance)
         scaled = loading / noise[:, None]
         covariance = np.linalg.inv(identity + loading.T @ scaled)
         mean = covariance @ (pull := scaled.T @ values)
@@ -192,7 +186,9 @@ def _sparsest(ratio: np.ndarray, worth: float) -> np.ndarray:
     planes = np.array([[np.cos(angles), np.sin(angles)], [-np.sin(angles), np.cos(angles)]]).T
     some = ratio[:: 1 + len(ratio) // 200]
     for pair in 2 * list(map(list, combinations(range(len(turn)), 2))):
-        evidence = logsumexp(_share_evidence((some @ turn[:, pair] @ planes).mT, worth), axis=-1).sum(axis=1)
+        evidence = logsumexp(_share_evidence(planes.mT @ (some @ turn[:, pair]).T, worth), axis=-1).sum(
+            axis=1
+        )
         turn[:, pair] = turn[:, pair] @ planes[evidence.argmax()]
     return turn
 

@@ -28,6 +28,7 @@ class Knowledge:
     shift: np.ndarray  # (genes, regulators) the user's log odds; -inf forbidden, +inf required
     required: np.ndarray  # the graph of the required edges
     base: np.ndarray  # (genes,) the log odds of any one edge out of each gene
+    weighted: bool  # `shift` holds more than zeros and bans
     trust: float = 1.0  # by which the user's finite, positive log odds are multiplied
 
     @classmethod
@@ -58,21 +59,28 @@ class Knowledge:
                 f"The prior requires {required.shape[1]} regulators of {crowded}; "
                 f"the limit is {MOST_CANDIDATES // 2}. Give these edges a finite weight."
             )
-        above = graphs.ancestors(required, column)
+        above = graphs.relatives(required, column)
         for gene in np.intersect1d(targets, regulators):  # an edge back up the required ones closes a cycle
             shift[regulators[graphs.is_ancestor(above, column, regulators, gene)], column[gene]] = -np.inf
-        return cls(regulators, column, shift, required, np.full(genes, -sparsity * np.log(len(regulators))))
+        base = np.full(genes, -sparsity * np.log(len(regulators)))
+        return cls(regulators, column, shift, required, base, bool((data.prior["log_odds"] > -np.inf).any()))
 
     def stated(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """The user's log odds of some edges; a source of -1 is padding."""
-        column = np.append(self.column, -1).take(sources)
-        return np.where(column >= 0, self.shift.take(targets * len(self.regulators) + column), -np.inf)
+        column = self.column.take(sources)
+        return np.where(
+            column | sources >= 0, self.shift.take(targets * len(self.regulators) + column), -np.inf
+        )
 
     def log_odds(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
-        """The whole prior of some edges. Short of a requirement, the user's word never beats even odds."""
-        stated, base = self.stated(sources, targets), self.base[sources]
-        hint = np.where(stated < np.inf, stated, 0).clip(0)
-        return np.where(hint > 0, hinted_log_odds(base, hint, self.trust), base + stated)
+        """The whole prior of allowed edges. Short of a requirement, the user's word never beats even odds."""
+        if not self.weighted:
+            return self.base.take(sources)
+        stated, base = self.stated(sources, targets), self.base.take(sources)
+        odds = base + stated
+        if (hinted := (stated > 0) & (stated < np.inf)).any():
+            odds[hinted] = hinted_log_odds(base[hinted], stated[hinted], self.trust)
+        return odds
 
     def preference(self, sources: np.ndarray, targets: np.ndarray) -> np.ndarray:
         """How much the user favours each allowed edge over its reverse, in log odds."""

@@ -1,6 +1,8 @@
 """The sparse candidate algorithm: restrict each gene to a few candidates, maximise, and repeat."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cache
 from pkgutil import resolve_name
 
 import numpy as np
@@ -41,27 +43,28 @@ def learn(
     count, features, graph = search.candidates, Features.of(table), knowledge.required
     all_fit = count >= len(knowledge.regulators) - (len(knowledge.regulators) == genes)
     if all_fit:
-        nearest = np.where(knowledge.regulators == np.arange(genes)[:, None], -1, knowledge.regulators)
+        nearest = np.where(knowledge.shift > -np.inf, knowledge.regulators, -1)
     else:
         nearest = most_relevant(features, features, knowledge, count, samples * prior.weight)
 
     def restrict(graph: np.ndarray) -> np.ndarray:
         if search.relevance == "information" or all_fit:
-            return merged([graph, nearest], knowledge, count)
-        if search.relevance == "shielding":
-            targets, modelled = features.given(graph, table), None
+            return merged([graph, nearest], count)
+        fresh, worth = nearest[:, : count // 2 + 1].copy(), samples * prior.weight
+        if search.relevance == "shielding":  # a gene without edges or interventions has nothing new to say
+            linked = np.concatenate([*graphs.edges(graph), np.flatnonzero(np.diff(table.held[1]))])
+            linked = graphs.distinct(linked)
+            targets = features.given(graph, table, linked)
+            fresh[linked] = most_relevant(targets, features, knowledge, fresh.shape[1], worth, graph, linked)
         else:
             local, copies = distributions.fit_locals(table, graph, prior.imaginary), max(3, 1000 // samples)
-            targets = features
             modelled = Features.of(distributions.simulated_like(table, graph, local, rng, copies), table)
-        fresh = most_relevant(
-            targets, features, knowledge, count // 2 + 1, samples * prior.weight, graph, modelled
-        )
-        blanket = _blanket(graph, constants.WIDEST, rng)
-        usual = merged(
-            [graph, fresh[:, : (count + 2) // 3], blanket[:, : count // 3], nearest, fresh], knowledge, count
-        )
-        return merged([usual, blanket], knowledge, constants.WIDEST) if search.thorough else usual
+            fresh = most_relevant(
+                features, features, knowledge, fresh.shape[1], worth, graph, modelled=modelled
+            )
+        blanket = _blanket(graph, knowledge, rng)
+        usual = merged([graph, fresh[:, : (count + 2) // 3], blanket[:, : count // 3], nearest, fresh], count)
+        return merged([usual, blanket], constants.WIDEST) if search.thorough else usual
 
     def leap(graph: np.ndarray) -> np.ndarray:
         width = min(graph.shape[1] + constants.LEAP_WIDTH, constants.MOST_CANDIDATES)
@@ -77,7 +80,7 @@ def learn(
                 graph,
             )
         )
-        candidates = merged([graph, fresh], knowledge, width)
+        candidates = merged([graph, fresh], width)
         return leapt(fam.build(table, candidates, prior, knowledge, most_parents=search.most_parents), graph)
 
     sketched = samples > 3 * constants.SKETCH and table.levels.any() and search.maximiser != "exact"
@@ -87,7 +90,7 @@ def learn(
         candidates = restrict(graph)
     else:
         narrow = not all_fit and search.maximiser != "exact"  # the first round only has to find the outline
-        candidates = merged([graph, nearest], knowledge, (count + 1) // 2 if narrow else count)
+        candidates = merged([graph, nearest], (count + 1) // 2 if narrow else count)
     scores: list[float] = []
     while True:
         kicks = search.kicks if scores else 0
@@ -116,16 +119,23 @@ def maximised(
     rng: np.random.Generator,
 ) -> tuple[np.ndarray, float]:
     """The best graph found among the candidates, starting from `graph`, and its score."""
-    slots = 1 << int(np.clip(np.log2(1 + 512 * kicks / len(graph)), 7, 13))
+    slots = min(64 + 256 * kicks // len(knowledge.regulators), 4096)
     families = fam.build(table, candidates, prior, knowledge, most_parents=search.most_parents, slots=slots)
-    masks = resolve_name(f"genewire.bayesnet.{SEARCHES[search.maximiser]}")(families, graph, kicks, rng)
+    masks = _maximiser(search.maximiser)(families, graph, kicks, rng)
     return fam.graph_of(families, masks), float(fam.scores(families, masks).sum())
 
 
-def _blanket(graph: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+@cache
+def _maximiser(name: str) -> Callable[..., np.ndarray]:
+    return resolve_name(f"genewire.bayesnet.{SEARCHES[name]}")
+
+
+def _blanket(graph: np.ndarray, knowledge: Knowledge, rng: np.random.Generator) -> np.ndarray:
     """Some of each gene's children and co-parents: the parents it would need if edges were turned round."""
     (parents, children), (one, other) = graphs.edges(graph), graphs.co_parents(graph)
-    pairs = np.unique(np.concatenate([parents * len(graph) + children, one * len(graph) + other]))
-    owners, members = np.divmod(pairs, len(graph))
-    order = np.argsort(rng.random(len(pairs)) - graphs.in_triangle(graph)[members])
-    return graphs.from_edges(members[order], owners[order], len(graph))[:, :count]
+    pairs = np.concatenate([parents, one, other]) * len(graph) + np.concatenate([children, other, one])
+    owners, members = np.divmod(graphs.distinct(pairs), len(graph))
+    order = np.argsort(rng.random(len(members)) - graphs.in_triangle(graph)[members])
+    owners, members = owners[order], members[order]
+    members[knowledge.stated(members, owners) == -np.inf] = -1
+    return graphs.from_edges(members, owners, len(graph))[:, : constants.WIDEST]
