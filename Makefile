@@ -1,19 +1,15 @@
 # Each target sets up the virtual environment that it needs.
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
 VENV ?= .venv
 BIN := $(VENV)/bin
-OLDEST_TESTS := tests/test_accuracy.py tests/core/test_commands.py tests/core/test_options.py tests/core/test_runfolder.py tests/io/test_saving.py tests/io/test_scale.py
 
-.PHONY: demo test test-oldest lint docs
+.PHONY: demo test lint docs
 
 demo: $(VENV)/.has-genewire
 	$(BIN)/genewire demo -o demo-run
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n auto --maxprocesses 4 $(PYTEST_ARGS)
-
-test-oldest: build/oldest/.ready
-	build/oldest/bin/pytest -q -W ignore::DeprecationWarning $(OLDEST_TESTS)
 
 lint: $(VENV)/.has-dev
 	$(BIN)/ruff check .
@@ -32,10 +28,4 @@ $(VENV)/.has-genewire: pyproject.toml | $(BIN)/python
 
 $(VENV)/.has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[$*]"
-	touch $@
-
-build/oldest/.ready: pyproject.toml
-	$(PYTHON) -m venv --clear $(@D)
-	grep -oE '[a-z-]+>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > $(@D)/bounds.txt
-	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -c $(@D)/bounds.txt --editable ".[all]" pytest hypothesis openpyxl
 	touch $@

@@ -90,7 +90,7 @@ def read_record(path: Path) -> dict[str, Any] | None:
     """A run's record; None where the file is absent, or is not one."""
     try:
         record = json.loads(path.read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     ours = isinstance(record, dict) and {"format_version", "genewire_version", "files"} <= record.keys()
     return record if ours else None

@@ -1,7 +1,5 @@
 """Rates of change at the sampled times, for the methods that regress them on the regulators."""
 
-from typing import TypeAlias
-
 import numpy as np
 import pandas as pd
 
@@ -13,7 +11,7 @@ from genewire.timecourse import Rows, Series
 # Of noise to signal variance. Left freer, the process takes a brief peak for noise; iCheMA's does not.
 _NOISE_RATIOS = np.geomspace(1e-4, 1e-2, 9)
 
-Gradient: TypeAlias = str | pd.DataFrame
+type Gradient = str | pd.DataFrame
 
 
 def gradients(data: Dataset, rows: Rows, gradient: Gradient) -> np.ndarray:

@@ -6,7 +6,7 @@ file. A read-only array compiles a second specialisation: hand kernels writable,
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import cgutils, event
@@ -14,8 +14,6 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 
 from genewire import progress
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered, which lets loops vectorise; NaN and infinity keep their meaning.
 _OPTIONS: dict[str, Any] = {
@@ -53,7 +51,7 @@ def _on_one_stack(call: Callable[[Any], Any], signature: Any) -> Any:
 _on_one_stack.__code__ = _on_one_stack.__code__.replace(co_stacksize=1 << 16)
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile on first call, without the GIL, and keep the code on disk where a folder is writable."""
     try:
         compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
@@ -63,18 +61,18 @@ def kernel(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-def inner_kernel(function: Function) -> Function:
+def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel that makes no arrays, and so is spared counting references to those it is passed."""
     return kernel(function, _nrt=False)
 
 
-def leaf_kernel(function: Function, **more: Any) -> Function:
+def leaf_kernel[Function: Callable[..., Any]](function: Function, **more: Any) -> Function:
     """An inner kernel that only other kernels call: it needs no wrapper for Python, nor a cache."""
     options: dict[str, Any] = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True} | more
     return cast(Function, numba.njit(**options)(function))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """A leaf kernel that is pasted into its callers: that saves compiling its callees once more."""
     return leaf_kernel(function, inline="always")
 

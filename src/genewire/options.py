@@ -9,11 +9,9 @@ from dataclasses import dataclass, field, fields
 from functools import wraps
 from math import inf
 from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar, cast, get_args
+from typing import Any, ClassVar, NamedTuple, Self, cast, get_args
 
 from genewire.errors import InputError, nearest
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -126,7 +124,7 @@ def declared(*records: type[Options]) -> list[Option]:
     return list(found.values())
 
 
-def takes(*records: type[Options]) -> Callable[[Function], Function]:
+def takes[Function: Callable[..., Any]](*records: type[Options]) -> Callable[[Function], Function]:
     """Let a function's `**options` be those of the records: show them in its help, and refuse any other."""
     options = declared(*records)
 

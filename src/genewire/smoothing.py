@@ -43,7 +43,7 @@ class Smoother:
         starts = range(0, len(series.times), _PIECE)
         parts = np.split(at, np.searchsorted(at, series.times[starts[1:]]))
         pieces = [_piece(series, start, _MARGIN) for start in starts]
-        means, slopes = zip(*map(self._curves, pieces, parts), strict=True)
+        means, slopes = zip(*map(self._curves, pieces, parts, strict=True), strict=True)
         return np.concatenate(means), np.concatenate(slopes)
 
     def _curves(self, series: Series, at: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -97,7 +97,6 @@ def test_thousands_or_decimals_are_not_guessed(mark, decimal, counts, write, ref
     assert read(path, decimal=decimal).fingerprint() == read(counts).fingerprint()
 
 
-@pytest.mark.filterwarnings("ignore")  # NumPy 2.0 to 2.2 only warn where they cut a decimal short
 def test_decimals_among_whole_numbers_are_kept(write):
     assert read(write("time,A,B\n0,1,7\n1,2,8\n2,3,0.5\n")).values[:, 1].tolist() == [7, 8, 0.5]
 

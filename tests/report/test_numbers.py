@@ -154,7 +154,7 @@ def test_known_and_new_edges_and_the_self_test(regulons, show, table):
 
     test = regulons.result.diagnostics["self_test"]
     figures = [test[name] for name in ("aupr", "size_alone", "shuffled")]
-    assert all(map(says, page.locator("#self-test td.number").all_inner_texts(), figures))
+    assert all(map(says, page.locator("#self-test td.number").all_inner_texts(), figures, strict=True))
     lengths = page.locator("#self-test i").evaluate_all("all => all.map(one => parseFloat(one.style.width))")
     assert lengths == pytest.approx(100 * np.array(figures), abs=0.1)
 
@@ -177,7 +177,7 @@ def test_activities(regulons, show, table):
     own = activities[activities["regulator"] == best[0]].sort_values("activity", ascending=False)
     texts, ends = page.locator(".ranks text").all_text_contents(), own.iloc[np.r_[:5, -5:0]]
     assert texts[::2] == ends["sample"].tolist()
-    assert all(map(says, texts[1::2], ends["activity"]))
+    assert all(map(says, texts[1::2], ends["activity"], strict=True))
     points = (
         page.locator(".panel")
         .first.locator("circle")

@@ -29,7 +29,7 @@ def sampling_times(times: str | Iterable[float]) -> np.ndarray:
             found = np.unique(np.array(times.split(",") if isinstance(times, str) else list(times), float))
     except InputError:
         raise
-    except (ValueError, TypeError, ArithmeticError):
+    except ValueError, TypeError, ArithmeticError:
         found = np.empty(0)
     if not (len(found) and found[0] >= 0 and np.isfinite(found).all()):
         raise InputError(f"--times needs times from 0 on, as in 0:24:2 or 0,1,4,12, not {times!r}.")
@@ -49,7 +49,7 @@ def parameter_values(given: Any) -> dict[str, float]:
     for name, value in pairs(given, ","):
         try:
             values[name] = float(value)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             values[name] = math.nan
         if not math.isfinite(values[name]):
             raise InputError(f"--parameter needs a name and a number, as in k1=0.5, not {name}={value}.")

@@ -48,4 +48,4 @@ def _joined(task: tuple[Work, Any], replicates: Sequence[Any]) -> Arrays:
 
 
 def _split(joined: np.ndarray, shapes: np.ndarray) -> list[np.ndarray]:
-    return list(map(np.reshape, np.split(joined, shapes.prod(axis=1).cumsum()[:-1]), shapes))
+    return list(map(np.reshape, np.split(joined, shapes.prod(axis=1).cumsum()[:-1]), shapes, strict=True))

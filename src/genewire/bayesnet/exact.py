@@ -94,7 +94,8 @@ def _over_cluster_tree(best: dict[int, np.ndarray], bits: dict[int, dict[int, in
     if width >= LARGEST_CLUSTER:
         raise _too_wide(f"a cluster has {width + 1} genes, and it can order {LARGEST_CLUSTER}")
     root = next(iter(tree))
-    above = {root: frozenset(), **dict(nx.bfs_predecessors(tree, root))}  # parents come first
+    # Parents come first.
+    above = {root: frozenset(), **{child: parent for parent, child in nx.bfs_edges(tree, root)}}
     home = {gene: next(cluster for cluster in above if cluster >= {gene, *bits[gene]}) for gene in best}
 
     def barred(gene: int, place: dict[int, np.ndarray]) -> np.ndarray:

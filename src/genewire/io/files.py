@@ -11,14 +11,12 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, repeat
 from pathlib import Path
-from typing import TypeVar
 
 from charset_normalizer import from_bytes
 
 from genewire.errors import InputError
 from genewire.io import limits
 
-T = TypeVar("T")
 PACKINGS = {b"\x1f\x8b": gzip, b"BZh[1-9]": bz2, b"\xfd7zXZ": lzma}
 WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 HDF5 = b"\x89HDF"
@@ -93,7 +91,7 @@ def _read_text(path: Path) -> str:
     return text
 
 
-def typical(lines: Sequence[T]) -> Sequence[T]:
+def typical[T](lines: Sequence[T]) -> Sequence[T]:
     """A few from the latter half, which lies below any preamble."""
     return lines if len(lines) <= 20 else lines[len(lines) // 2 :][:40]
 

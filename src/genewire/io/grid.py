@@ -131,7 +131,7 @@ class TextGrid(Grid):
 
     def text(self, columns: Positions, rows: Positions | None = None) -> np.ndarray:
         if rows is None and self._cells is not None:
-            return np.frompyfunc(str.strip, 1, 1)(self._cells[:, list(columns)])
+            return np.asarray(np.frompyfunc(str.strip, 1, 1)(self._cells[:, list(columns)]))
         lines = self.rows if rows is None else [self.rows[row] for row in rows]
         wanted = [int(column) for column in columns]
         reach = max(wanted, default=0) + 1
@@ -178,7 +178,8 @@ class FrameGrid(Grid):
             )
         names = [as_text(name) for name in frame.index.names]
         if any(names) or numbered_index or not pd.api.types.is_integer_dtype(frame.index):
-            frame = frame.reset_index(names=names, allow_duplicates=True)
+            labels = frame[[]].reset_index(names=names, allow_duplicates=True)
+            frame = pd.concat([labels, frame.reset_index(drop=True)], axis=1)
         self.header = [as_text(name) for name in frame.columns]
         self.cells = frame
         self.is_numeric = np.array([kind.kind in "iuf" for kind in frame.dtypes], bool)
@@ -223,7 +224,7 @@ def open_grid(source: Any, what: str, worksheet: str | None = None) -> Grid:
 def as_path(source: Any, what: str) -> Path:
     try:
         return Path(source).expanduser()
-    except (TypeError, RuntimeError):
+    except TypeError, RuntimeError:
         raise InputError(f"The {what} must be a path or a DataFrame, not {type(source).__name__}.") from None
 
 

@@ -84,6 +84,7 @@ RHYTHM_TIMES = 16  # of a series, at least
 PLAIN_LEFT = 0.2  # most share of a gene's variance that the curve leaves
 
 # Sampling. More targets get less effort each at first, but are held to a tolerance all the same.
+FEW_REGULATORS = 24  # learning tries them all: a first look and a shortlist would cost about as much
 SHORTLIST, FINAL_SHORTLIST = {40: 24, inf: 12}, {40: 24, 400: 16, inf: 12}
 RARE_TIMING = 0.02  # below which share a timing is not tried in the end
 _LOOK = Effort(chains=3, burn=2, records=4, sweeps=4, stay=3)

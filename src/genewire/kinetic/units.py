@@ -4,7 +4,7 @@ Only the last round takes the user's seed. So all that differs between seeds is 
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit, log_softmax
@@ -20,8 +20,6 @@ from genewire.seeds import stream
 from genewire.selection.gibbs import REQUIRED, Effort
 from genewire.selection.posterior import Posterior, log_bayes_factors, sample, spike_and_slab
 from genewire.selection.shortlist import Shortlist
-
-Setting = TypeVar("Setting")
 
 
 @dataclass(frozen=True)
@@ -87,11 +85,10 @@ def screen_block(shared: tuple[Problem, Round], block: range) -> Screen:
 def pilot_block(shared: tuple[Problem, Round], block: range) -> Pilot:
     (problem, round_), sampler = shared, _Sampler(*shared, block)
     places, effort = problem.predictors.places, _by_size(problem, constants.LEARNING)
-    log_factor, length = sampler.log_factor, _by_size(problem, constants.SHORTLIST)
-    regulators = places[Kind.REGULATOR].columns
-    summary = np.zeros((len(block), 4, log_factor.shape[1]), np.float32)
-    if len(regulators) > length:
-        summary = sampler.screen()
+    regulators, log_factor = places[Kind.REGULATOR].columns, sampler.log_factor
+    summary, length = np.zeros((len(block), 4, log_factor.shape[1]), np.float32), len(regulators)
+    if length > constants.FEW_REGULATORS:
+        summary, length = sampler.screen(), _by_size(problem, constants.SHORTLIST)
         log_factor = np.maximum(log_factor, sampler.look(summary).log_factor)
     shortlist, ways = sampler.shortlist(log_factor, length), np.arange(regulators.shape[1])
     posterior, listed = sampler.sample(shortlist, ways, effort, stream(0, round_.name, block.start))
@@ -135,7 +132,7 @@ def final_block(shared: tuple[Problem, Round], block: range) -> Final:
     return Final(probability, listed, posterior.summary[:, 1:], *draws, posterior.sweeps, *fit)
 
 
-def _by_size(problem: Problem, by_targets: dict[float, Setting]) -> Setting:
+def _by_size[Setting](problem: Problem, by_targets: dict[float, Setting]) -> Setting:
     return next(setting for most, setting in by_targets.items() if problem.targets <= most)
 
 

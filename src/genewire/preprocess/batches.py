@@ -19,7 +19,7 @@ def remove_batches(data: Dataset) -> Dataset:
     `detected["adjusted"]` is the number of degrees of freedom that this uses up.
     """
     labels = data.design[["batch"]] if data.design["batch"].nunique() > 1 else data.design[[]]
-    labels = labels if data.covariates is None else labels.join(data.covariates, lsuffix=" label")
+    labels = labels if data.covariates is None else labels.join(data.covariates, suffixes=(" label", ""))
     if labels.empty:
         return data
     for title in labels if data.levels else ():

@@ -10,7 +10,7 @@ from genewire.preprocess import constants
 def has_amounts(data: Dataset) -> bool:
     """Whether a shift of `logs` is a fold change. It is not for linear values that are often negative."""
     some = data.values[:, np.flatnonzero(data.is_expression)[:: 1 + data.values.size // 500_000]]
-    return data.scale == "log2" or (some < 0).sum() <= 0.05 * some.size
+    return data.scale == "log2" or int((some < 0).sum()) <= 0.05 * some.size
 
 
 def logs(data: Dataset, genes: np.ndarray, floor: float = 0.02) -> np.ndarray:

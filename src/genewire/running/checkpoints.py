@@ -24,7 +24,7 @@ class Checkpoints:
     def load(self, unit: str) -> Arrays | None:
         try:
             return load_arrays(self._path(unit))
-        except (FileNotFoundError, BadZipFile, EOFError, ValueError):
+        except FileNotFoundError, BadZipFile, EOFError, ValueError:
             return None  # not done yet, or cut by a power failure
 
     def save(self, unit: str, arrays: Arrays) -> None:

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, ExitStack, closing, contextmanage
 from dataclasses import dataclass, replace
 from operator import call
 from queue import Empty, SimpleQueue
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from genewire.errors import InputError, RunError
 from genewire.files import Arrays
@@ -15,9 +15,6 @@ from genewire.running.checkpoints import Checkpoints
 from genewire.running.cluster import Cluster, connect
 from genewire.running.options import RunOptions
 from genewire.running.pools import Pool, Work, cores, executor_pool, one_blas_thread
-
-Shared = TypeVar("Shared")
-Unit = TypeVar("Unit")
 
 QUEUED = 3  # per worker: units submitted and not finished
 AHEAD = 16  # per worker: units started beyond the one whose turn it is; this bounds the results in memory
@@ -46,7 +43,7 @@ class Runner:
         else:
             yield self
 
-    def map(
+    def map[Shared, Unit](
         self, stage: str, work: Callable[[Shared, Unit], Arrays], shared: Shared, units: Sequence[Unit]
     ) -> Iterator[Arrays]:
         """Yield `work(shared, unit)` for each unit, in order.
@@ -143,7 +140,7 @@ class _Flow:
     def _naming(self, number: int) -> Iterator[None]:
         try:
             yield
-        except (InputError, RunError):
+        except InputError, RunError:
             raise
         except Exception as error:
             unit = f"unit {number + 1} of {len(self.units)} ({str(self.units[number])[:200]})"

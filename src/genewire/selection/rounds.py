@@ -2,21 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from genewire.files import Arrays
 from genewire.running import Runner
 
-Shared = TypeVar("Shared")
-Record = TypeVar("Record", bound=NamedTuple)
-
 _LARGEST_BLOCK = 100
 _LEAST_BLOCKS = 4
 
 
-def run_round(
+def run_round[Shared, Record: NamedTuple](
     runner: Runner,
     name: str,
     sample: Callable[[Shared, range], Record],

@@ -45,7 +45,7 @@ def read(lines: Lines, options: ReadOptions, findings: Findings) -> Table:
     channels = _test_channels(samples)
     if "ch2" in channels:
         findings.say("The design was read from the channel of each array that does not hold the reference.")
-    fields = pd.DataFrame(map(_fields, samples, channels)).fillna("")
+    fields = pd.DataFrame(map(_fields, samples, channels, strict=True)).fillna("")
     processing = " ".join(samples[0].get("data_processing", []))
     return replace(
         table,
@@ -101,7 +101,7 @@ def _without_dye_swaps(
     are_logs = np.fmin.reduce(values, None) < 0
     logs = np.nan_to_num(values if are_logs else np.log(np.where(values > 0, values, 1)))
     logs -= logs.mean(axis=1, keepdims=True)
-    tests = np.array(list(map(_described, samples, channels)))
+    tests = np.array(list(map(_described, samples, channels, strict=True)))
     mates = tests[swapped][:, None] == tests[~swapped]
     products = logs[swapped] @ logs[~swapped].T
     if (products[mates] if mates.any() else products).sum() >= 0:

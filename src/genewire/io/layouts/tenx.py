@@ -45,7 +45,7 @@ def read(
                 if sorted(shape) != sorted(listed := (len(features), len(barcodes))):
                     raise ValueError(f"its shape is {shape}, but its features and barcodes number {listed}")
                 limits.check_sparse(sum(map(len, cells)), len(features), stored, source)
-                matrix = sparse.csr_array(io.mmread(path), dtype="float32")
+                matrix = sparse.csr_array(io.mmread(path, spmatrix=False), dtype="float32")
         except InputError:
             raise
         except (ValueError, OverflowError) as error:

@@ -38,7 +38,7 @@ def loops(fits: Fits) -> list[tuple[int, ...]]:
         return []
     graph, rows = np.eye(len(rates.anchor), dtype=bool), fits.observed.rows
     graph[rates.source[edges], rates.gene[edges]] = True
-    reaches = np.linalg.matrix_power(graph, len(graph))
+    reaches = np.linalg.matrix_power(graph, len(graph)).astype(bool)
     part = (reaches & reaches.T).argmax(axis=0)
     spans = [np.ptp(rows.time[course]) for course in rows.courses]
     steps = max(constants.RATE_STEPS * max(spans), rows.step.max()) * max(len(spans), 8)
