@@ -5,7 +5,6 @@ file. A read-only array compiles a second specialisation: hand kernels writable,
 """
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, cast
 
 import numba
@@ -42,23 +41,12 @@ class _Compilations(event.Listener):
 event.register("numba:compile", _Compilations())
 
 
-def _on_one_stack(call: Callable[[Any], Any], signature: Any) -> Any:
-    """CPython keeps frames in chunks of 16 kB, and maps and unmaps one whenever calls pass a chunk's end. The
-    compiler's recursion does so 100,000 times. This frame is made so large that its chunk holds them all."""
-    return call(signature)
-
-
-_on_one_stack.__code__ = _on_one_stack.__code__.replace(co_stacksize=1 << 16)
-
-
 def kernel[Function: Callable[..., Any]](function: Function, **options: Any) -> Function:
     """Compile on first call, without the GIL, and keep the code on disk where a folder is writable."""
     try:
-        compiled = numba.njit(cache=True, **_OPTIONS, **options)(function)
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # numba found no folder to cache in
-        compiled = numba.njit(**_OPTIONS, **options)(function)
-    compiled.compile = partial(_on_one_stack, compiled.compile)
-    return cast(Function, compiled)
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
 
 
 def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
