@@ -7,7 +7,7 @@ import numpy as np
 
 from genewire.kinetic import constants
 from genewire.kinetic.draws import Draws, packed
-from genewire.kinetic.rates.equations import Kind, Rates, folds, hill
+from genewire.kinetic.rates.equations import Kind, Rates, hill
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,6 @@ class Model:
 
     def regulation(self, protein: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(genes, draws) twice: what `protein` (genes, draws, slots) adds to goal ** root, and its fold."""
-        added = self.weight * hill(protein, self.threshold, self.steepness)
-        fold = folds(protein, self.weight * self.multiplies, self.threshold, self.steepness)
-        return added.sum(axis=-1, where=~self.multiplies), fold.prod(axis=-1)
+        action = hill(protein, self.threshold, self.steepness)
+        added, rise = self.weight * ~self.multiplies, np.expm1(self.weight * self.multiplies)
+        return np.vecdot(added, action), (1 + rise * action).prod(axis=-1)
