@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numba
-from numba.core import cgutils, event
+from numba.core import cgutils, codegen, compiler, event
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import infer_getattr, intrinsic, lower_getattr_generic, models, register_model
 
@@ -54,10 +54,27 @@ def inner_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     return kernel(function, _nrt=False)
 
 
+class _Unoptimised(codegen.JITCodeLibrary):
+    """Keeps a kernel as it was lowered. numba would optimise it and make machine code of it, and then do both
+    again in each kernel above it."""
+
+    def _optimize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # the copy that callers get
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"
+
+
+class _ForCallers(compiler.Compiler):
+    def __init__(self, typing: Any, target: Any, _: None, *others: Any) -> None:
+        super().__init__(typing, target, _Unoptimised(target.codegen(), "leaf"), *others)
+
+
 def leaf_kernel[Function: Callable[..., Any]](function: Function, **more: Any) -> Function:
     """An inner kernel that only other kernels call: it needs no wrapper for Python, nor a cache."""
     options: dict[str, Any] = _OPTIONS | {"_nrt": False, "no_cpython_wrapper": True} | more
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(pipeline_class=_ForCallers, **options)(function))
 
 
 def inlined[Function: Callable[..., Any]](function: Function) -> Function:
