@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from genewire.dataset import Dataset
 from genewire.errors import InputError
@@ -101,12 +102,10 @@ class Rows:
     def means(self, values: np.ndarray, weights: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """(points, k): the mean of `values` (samples, k) that are not NaN, and their number; or, with
         `weights` (samples,), their weighted mean and their weight."""
-        order, first = np.argsort(self.point, kind="stable"), np.cumsum(self.replicates) - self.replicates
-        values, weight = values[order], np.int32(1) if weights is None else weights[order, None]
-        counts = np.add.reduceat(~np.isnan(values) * weight, first)
-        return np.add.reduceat(np.nan_to_num(values) * weight, first) / np.where(
-            counts, counts, np.nan
-        ), counts
+        weights = np.ones(len(values), int) if weights is None else weights
+        summing = csr_array((weights, (self.point, np.arange(len(values)))))
+        counts = summing @ ~(missing := np.isnan(values))
+        return summing @ np.where(missing, 0, values) / np.where(counts, counts, np.nan), counts
 
     def series(self, values: np.ndarray) -> list[Series]:
         """The time courses of `values` (samples, k)."""

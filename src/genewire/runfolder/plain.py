@@ -69,9 +69,8 @@ def _write_long(path: Path, table: pd.DataFrame, kinds: Mapping[str, str]) -> No
         cells = table[name]
         if isinstance(cells.dtype, np.dtype) and cells.dtype.kind in "fiub":
             return pl.Series(name, cells.to_numpy(), nan_to_null=True)
-        codes, distinct = pd.factorize(cells)  # -1 where a cell is empty
-        filled = pl.Series(name, [*distinct.tolist(), None], strict=False)
-        return (filled.cast(pl.String).replace("", None) if kinds[name] == "text" else filled).gather(codes)
+        filled = pl.Series(name, cells.to_numpy(object, na_value=None).tolist(), strict=False)
+        return filled.cast(pl.String).replace("", None) if kinds[name] == "text" else filled
 
     with path.open("wb") as file:
         pl.DataFrame([column(name) for name in kinds]).write_csv(file, separator="\t")
