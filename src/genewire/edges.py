@@ -122,9 +122,7 @@ class Edges:
 
     def with_directions(self) -> Self:
         """Add the column `decided`. An undecided link keeps both directions, a decided one only its own."""
-        table = self.table.copy(deep=False)
-        table["decided"] = True
-        return replace(self, table=table)
+        return replace(self, table=self.table.assign(decided=True))
 
     def links(self, most: int | None = None) -> Self:
         """Each link of `with_directions` once, best first: an undecided one under its likelier direction."""
@@ -197,7 +195,7 @@ class Linked(Directed):
         **named: Any,
     ) -> Self:
         """Where genes may regulate each other, `both` (regulators, regulators) is the probability of that."""
-        table = (edges := Directed.of(data, probability, *others, **named)).table
+        table = Directed.of(data, probability, *others, **named).table
         names = data.index.append(data.regulator_index.difference(data.index))  # some may have no values
         sources, targets = (names.get_indexer(table[end]) for end in ENDS)
         row, measured = data.regulator_index.get_indexer(names), sources < len(data.genes)
@@ -207,8 +205,8 @@ class Linked(Directed):
         link = (forth + back - twice).clip(0, 1)
         pair = np.minimum(sources, targets) * len(row) + np.maximum(sources, targets)
         _, first, which = np.unique(pair, return_index=True, return_inverse=True)
-        in_prior = table.get("in_prior", edges.is_required)
-        known, required = (np.bincount(which, flag) > 0 for flag in (in_prior, edges.is_required))
+        none = np.zeros(len(table), bool)
+        known, required = (np.bincount(which, table.get(name, none)) > 0 for name in ("in_prior", "required"))
         q = _q_by_prior(link[first], known, required)
         return cls(table.assign(link_probability=link, link_q_value=q[which]))
 

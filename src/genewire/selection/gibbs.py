@@ -175,9 +175,11 @@ def _log_density(
     for i in range(used):
         column = columns[listed[work.active[i]]]
         overlap = _dot(column, data.response[target, point])
-        _project(work.vector, column, nuisance)
+        if len(nuisance):
+            _project(work.vector, column, nuisance)
+            column = work.vector
         for j in range(i + 1):
-            product = _dot(work.vector, columns[listed[work.active[j]]])
+            product = _dot(column, columns[listed[work.active[j]]])
             for k in range(j):
                 product -= factor[i, k] * factor[j, k]
             factor[i, j] = product / factor[j, j] if j < i else np.sqrt(max(product, 0.0) + ridge)
