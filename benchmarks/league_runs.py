@@ -9,8 +9,8 @@ import multiprocessing
 import resource
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from multiprocessing.connection import wait
 from pathlib import Path
 from time import process_time
 from typing import Any
@@ -119,13 +119,12 @@ def main(method: str, folder: str, jobs: str, *runs: str) -> None:
         outcome = f"AUPR {record['aupr']:.3f} in {record['cpu']:.2f} s" if "cpu" in record else "refused"
         print(f"{run.method} on {run.family}, {run.case}: {outcome}", file=sys.stderr)
 
-    def in_child(text: str) -> None:
-        child = multiprocessing.get_context("fork").Process(target=keep, args=[Run(**json.loads(text))])
-        child.start()
+    for text in runs:
+        while len(running := multiprocessing.active_children()) >= int(jobs):
+            wait([child.sentinel for child in running])
+        multiprocessing.get_context("fork").Process(target=keep, args=[Run(**json.loads(text))]).start()
+    for child in multiprocessing.active_children():
         child.join()
-
-    with ThreadPoolExecutor(int(jobs)) as pool:
-        list(pool.map(in_child, runs))
 
 
 def _save(network: genewire.Network) -> None:

@@ -1,11 +1,12 @@
-"""The peers of regulon.py and grnboost.py. This runs in their own environment, and needs no genewire.
+"""The peers that may run in an environment of their own, which needs no genewire.
 
-    python real_peers.py inferelator|decoupler|grnboost2 FOLDER
+    python real_peers.py inferelator|decoupler|grnboost2|pybnesian FOLDER
 
-FOLDER holds expression.tsv (samples x genes), prior.tsv (genes x regulators), regulators.txt and targets.txt.
-The peer adds scores.tsv, and the CPU seconds of its regression as seconds.txt.
+FOLDER holds expression.tsv (samples x genes) and, as needed, prior.tsv (genes x regulators), regulators.txt
+and targets.txt. The peer adds scores.tsv, and the CPU seconds of its search as seconds.txt.
 """
 
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -68,8 +69,27 @@ def grnboost2(folder: Path) -> tuple[pd.DataFrame, float]:
     return edges.pivot(index="target", columns="TF", values="importance"), time.process_time() - start
 
 
+def pybnesian(folder: Path) -> tuple[pd.DataFrame, float]:
+    """The arcs of hill climbing on BIC, among discrete genes."""
+    import pybnesian as pbn
+
+    table = pd.read_csv(folder / "expression.tsv", sep="\t", index_col=0, dtype=str, keep_default_na=False)
+    table, start = table.astype("category"), time.process_time()
+    found = pbn.hc(table, bn_type=pbn.DiscreteBNType(), score="bic", operators=["arcs"])
+    return pd.DataFrame(found.arcs(), columns=["regulator", "target"]), time.process_time() - start
+
+
+def run(python: str, name: str, folder: Path) -> tuple[pd.DataFrame, float]:
+    subprocess.run([python, __file__, name, folder], check=True, stdout=subprocess.DEVNULL)
+    return pd.read_csv(folder / "scores.tsv", sep="\t", index_col=0), float(
+        (folder / "seconds.txt").read_text()
+    )
+
+
 if __name__ == "__main__":
     place = Path(sys.argv[2])
-    scores, seconds = {one.__name__: one for one in (inferelator, decoupler, grnboost2)}[sys.argv[1]](place)
+    scores, seconds = {one.__name__: one for one in (inferelator, decoupler, grnboost2, pybnesian)}[
+        sys.argv[1]
+    ](place)
     scores.to_csv(place / "scores.tsv", sep="\t")
     (place / "seconds.txt").write_text(str(seconds))

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import real_peers
 from datasets import DATA
 from regulon_simulated import strains
 
@@ -54,10 +55,7 @@ def peer(name: str, data: genewire.Dataset, targets: list[str], python: str) -> 
         (place / "regulators.txt").write_text("\n".join(data.regulators))
         prior.to_csv(place / "prior.tsv", sep="\t")
         (place / "targets.txt").write_text("\n".join(targets))
-        script = Path(__file__).with_name("real_peers.py")
-        subprocess.run([python, script, name, folder], check=True, stdout=subprocess.DEVNULL)
-        scores = pd.read_csv(place / "scores.tsv", sep="\t", index_col=0)
-        return scores, float((place / "seconds.txt").read_text())
+        return real_peers.run(python, name, place)
 
 
 def command(*arguments: object, run: Path | None = None) -> tuple[float, float]:

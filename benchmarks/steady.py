@@ -1,13 +1,14 @@
 """The steady-state benchmarks at default settings, beside the peers (`pip install ".[peers]"`).
 
-python benchmarks/steady.py [ROW ...] [--no-peers]
+python benchmarks/steady.py [ROW ...] [--no-peers] [--peers PYTHON]
 
 Times are CPU seconds on one thread, from a table in memory, with the compile cached. `scale` runs only when
-named, and on every core. The data is read from GENEWIRE_DATA.
+named, and on every core. The data is read from GENEWIRE_DATA. PyBNesian runs in the environment of PYTHON.
 """
 
 import argparse
 import resource
+import sys
 import time
 from dataclasses import replace
 from functools import partial
@@ -57,7 +58,7 @@ def links(network, reference: pd.DataFrame) -> str:
     return f"{figures['link_selected']} links, {false:.0%} false, {found:.0%} of the true ones"
 
 
-def best_graph(name: str, peer, with_peers: bool):
+def best_graph(name: str, peer, with_peers: str):
     path, truth = DATA / f"networks/{name}/data.tsv.gz", pdag(gold(f"networks/{name}"))
     data = genewire.read(path)
     runs = [timed(infer, data, bootstrap=0, seed=seed) for seed in range(3)]
@@ -66,8 +67,11 @@ def best_graph(name: str, peer, with_peers: bool):
     yield f"distance {distances} for seeds 0 to 2, {seconds:.3f} s"
     if with_peers:
         table = text_table(path) if data.levels else text_table(path).astype(float)
-        peer(table.iloc[:, :5])
-        found, theirs = timed(peer, table)
+        if peer is peers.pybnesian:
+            found, theirs = peer(table, with_peers)
+        else:
+            peer(table.iloc[:, :5])
+            found, theirs = timed(peer, table)
         yield f"{peer.__name__}: distance {distance(found, truth)}, {theirs:.2f} s ({theirs / seconds:.1f}x)"
 
 
@@ -81,7 +85,7 @@ def gaussian_network(genes: int, neighbours: float, samples: int, seed: int):
     return table[rng.permutation(names)], set(map(frozenset, names[np.argwhere(linked)]))
 
 
-def dense(with_peers: bool):
+def dense(with_peers: str):
     """Missing and extra links of the best graph, in each of three random Gaussian networks."""
     finders = {
         "bayesnet": lambda table: infer(table, genes_in="columns", bootstrap=0).result.tables["best_graph"]
@@ -100,7 +104,7 @@ def dense(with_peers: bool):
             )
 
 
-def spellman(with_peers: bool):
+def spellman(with_peers: str):
     """One fit beside one fit: the same table of levels, BDeu and a flat prior."""
     data = genewire.read(SPELLMAN / "expression.tsv")
     for model in ("gaussian", "multinomial"):
@@ -117,7 +121,7 @@ def spellman(with_peers: bool):
         yield f"pyAgrum: BDeu {score_graph(cut, arcs).sum():,.0f} in {theirs:.1f} s ({theirs / ours:.1f}x)"
 
 
-def permuted(_: bool):
+def permuted(_: str):
     table = pd.read_csv(SPELLMAN / "expression.tsv", sep="\t", index_col=0)
     table[:] = np.random.default_rng(0).permuted(table.to_numpy(), axis=0)
     for model in ("gaussian", "multinomial"):
@@ -125,14 +129,14 @@ def permuted(_: bool):
         yield f"{model}: {len(set(map(frozenset, selected[['regulator', 'target']].to_numpy())))} links"
 
 
-def calibration(_: bool):
+def calibration(_: str):
     for name in ("ecoli70", "arth150", "alarm"):
         table, reference = text_table(DATA / f"networks/{name}/data.tsv.gz"), gold(f"networks/{name}")
         for rows in (len(table), 100):
             yield f"{name}, {rows} rows: {links(infer(table.head(rows), genes_in='columns'), reference)}"
 
 
-def fresh(_: bool):
+def fresh(_: str):
     """Networks that no default was chosen on: random ones with hubs, and more genes than samples."""
     for genes, samples in ((60, 300), (300, 60)):
         rng, names = np.random.default_rng(genes), [f"G{i}" for i in range(genes)]
@@ -157,7 +161,7 @@ def multifactorial_scores(**options) -> pd.DataFrame:
     return pd.DataFrame([case.score(infer(case.read(), **options)) for case in cases])
 
 
-def multifactorial(with_peers: bool):
+def multifactorial(with_peers: str):
     settings = {"bayesnet": {}}
     if with_peers:
         settings["forest, 100 trees"] = {"method": "forest", "trees": 100}
@@ -170,7 +174,7 @@ def multifactorial(with_peers: bool):
             yield f"{called.sum()} links, {false:.0%} false"
 
 
-def bsubtilis(with_peers: bool):
+def bsubtilis(with_peers: str):
     [case] = FAMILIES["bsubtilis"].cases
     network, seconds = timed(infer, data := case.read())
     figures = case.score(network)
@@ -184,12 +188,12 @@ def bsubtilis(with_peers: bool):
         yield f"forest: {theirs:.0f} s, extrapolated from {FOREST_TARGETS} targets ({theirs / seconds:.0f}x)"
 
 
-def sachs(_: bool):
+def sachs(_: str):
     best = infer(DATA / "steady/sachs/expression.tsv").edges.head(20)
     yield f"{len(best.merge(gold('steady/sachs'), on=['regulator', 'target']))} of 17 edges among the best 20"
 
 
-def scale(_: bool):
+def scale(_: str):
     data, start = genewire.read(SPELLMAN / "all_genes.tsv.gz"), time.perf_counter()
     network, seconds = timed(infer, data, jobs=None)
     memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
@@ -212,14 +216,15 @@ ROWS = {
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=", ".join(ROWS))
-    parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--peers", default=sys.executable, metavar="PYTHON")
+    parser.add_argument("--no-peers", dest="peers", action="store_const", const="")
     arguments = parser.parse_args()
     if unknown := set(arguments.rows) - set(ROWS):
         parser.error(f"no row {', '.join(unknown)}")
     with threadpool_limits(1):
         infer(DATA / "networks/ecoli70/data.tsv.gz", bootstrap=0)  # load the kernels
         for name in arguments.rows or [name for name in ROWS if name != "scale"]:
-            for line in ROWS[name](not arguments.no_peers):
+            for line in ROWS[name](arguments.peers):
                 print(f"{name:15}{line}", flush=True)
 
 

@@ -1,9 +1,12 @@
 """The peers of benchmarks/steady.py, each on one thread. A peer returns its graph's equivalence class."""
 
 import os
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import real_peers
 
 from genewire.bayesnet import pdag
 
@@ -19,11 +22,12 @@ def flop(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({**ends, "directed": found[sources, targets] == 1})
 
 
-def pybnesian(table: pd.DataFrame) -> pd.DataFrame:
-    import pybnesian as pbn
-
-    found = pbn.hc(table.astype("category"), bn_type=pbn.DiscreteBNType(), score="bic", operators=["arcs"])
-    return pdag(found.arcs())
+def pybnesian(table: pd.DataFrame, python: str) -> tuple[pd.DataFrame, float]:
+    """It has no build for Python 3.14, so it runs in that of `python`. Also gives its CPU seconds."""
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(Path(folder, "expression.tsv"), sep="\t")
+        arcs, seconds = real_peers.run(python, "pybnesian", Path(folder))
+    return pdag(arcs), seconds
 
 
 def miic(table: pd.DataFrame) -> pd.DataFrame:
