@@ -78,9 +78,14 @@ def run(data, prior, effort=EFFORT):
     return *found.summary[0], (causes[..., None] == np.arange(len(WIDTHS))).any(axis=1)
 
 
-@pytest.mark.parametrize("stay", [1, 3])
-def test_sampler_matches_enumeration(problem, stay):
+def proposing(prior, counts):
+    return spike_and_slab(prior.listed, prior.log_odds, WIDTHS, *prior[4:8], proposals=np.array(counts))
+
+
+@pytest.mark.parametrize(("stay", "proposals"), [(1, [1, 1, 1]), (3, [1, 1, 1]), (2, [1, 9, 2])])
+def test_sampler_matches_enumeration(problem, stay, proposals):
     data, prior, columns, response = problem
+    prior = proposing(prior, proposals)
     found, mc_error, positive, size, held = run(data, prior, EFFORT._replace(stay=stay))
     probability, sign, effect = enumerate_models(prior, columns, response)
     assert mc_error.max() < 0.004
@@ -93,6 +98,12 @@ def test_sampler_matches_enumeration(problem, stay):
 def test_a_slightly_wrong_prior_is_noticed(problem):
     data, prior, columns, response = problem
     found, mc_error, *_ = run(data, prior._replace(log_odds=prior.log_odds + np.float32(0.1)))
+    assert (np.abs(found - enumerate_models(prior, columns, response)[0]) > 4.5 * mc_error).any()
+
+
+def test_uneven_proposals_need_their_correction(problem):
+    data, prior, columns, response = problem
+    found, mc_error, *_ = run(data, proposing(prior, [1, 9, 2])._replace(log_proposals=np.zeros(POINTS)))
     assert (np.abs(found - enumerate_models(prior, columns, response)[0]) > 4.5 * mc_error).any()
 
 

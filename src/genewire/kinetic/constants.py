@@ -100,6 +100,7 @@ FINAL = {
     400: Effort(chains=8, burn=4, records=12, sweeps=12, most_sweeps=400, tolerance=0.05, stay=2),
     inf: Effort(chains=4, burn=3, records=6, sweeps=6, most_sweeps=400, tolerance=0.05, stay=3),
 }
+PROPOSALS, PROPOSAL_POWER = 100, 0.75  # the last round proposes points of the grid by their flattened prior
 UNSETTLED = 0.05  # a Monte Carlo error that is reported
 
 # Predictions.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, log_softmax
+from scipy.special import expit, log_softmax, softmax
 
 from genewire.kinetic import constants
 from genewire.kinetic.causes import Kind
@@ -123,7 +123,9 @@ def final_block(shared: tuple[Problem, Round], block: range) -> Final:
     (problem, round_), sampler = shared, _Sampler(*shared, block)
     shortlist = sampler.shortlist(sampler.log_factor, _by_size(problem, constants.FINAL_SHORTLIST))
     effort, random = _by_size(problem, constants.FINAL), stream(round_.seed, block.start)
-    posterior, listed = sampler.sample(shortlist, round_.common, effort, random, scatter=True)
+    shares = softmax(constants.PROPOSAL_POWER * round_.log_weight[:, 0])
+    proposals = np.ceil(constants.PROPOSALS * shares).astype(int)
+    posterior, listed = sampler.sample(shortlist, round_.common, effort, random, True, proposals)
     probability, weight = expit(sampler.log_odds + sampler.log_factor), sampler.weights(posterior)
     np.put_along_axis(probability, listed, posterior.summary[:, 0], axis=1)
     posterior.summary[:, 1] *= np.take_along_axis(sampler.log_odds, listed, axis=1) < REQUIRED
@@ -167,6 +169,7 @@ class _Sampler:
         effort: Effort,
         random: np.random.Generator,
         scatter: bool = False,
+        proposals: np.ndarray | None = None,
     ) -> tuple[Posterior, np.ndarray]:
         """Among the shortlisted regulators in some `ways`, and all other causes. Also gives the causes."""
         problem, round_, targets = self.problem, self.round, self.targets
@@ -190,6 +193,7 @@ class _Sampler:
             log_weight=round_.log_weight + round_.power * targets.log_jacobian[..., None],
             ridge=1 / (round_.power * np.array(constants.SLABS)),
             half_freedom=np.outer(round_.power * targets.freedom / 2, np.ones(problem.slots + 1)),
+            proposals=proposals,
         )
         gain = predictors.whitener.grid.gain
         posterior = sample(targets.regressions, prior, effort, random, gain, predictors.span, length, scatter)

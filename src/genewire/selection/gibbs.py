@@ -29,6 +29,8 @@ class SpikeAndSlab(NamedTuple):
     ridge: np.ndarray  # (slabs,)
     half_freedom: np.ndarray  # (targets, slots + 1) by the number of columns; tempered, like the two before
     log_size: np.ndarray  # (slots + 1,) a further prior weight of each number
+    proposed: np.ndarray  # points of the grid, each as often as it is to be proposed
+    log_proposals: np.ndarray  # (grid,) how often that is
 
 
 class Effort(NamedTuple):
@@ -495,12 +497,15 @@ def run_chains(
             for chain in range(effort.chains):
                 state, residual, spacing = work.states[chain], -1.0, sweeps // effort.records
                 for sweep in range(-burn, sweeps):
-                    # Metropolis moves, one of the slab and the rest of the grid point; more for a new chain.
+                    # Metropolis-Hastings moves, one of the slab and the rest of the point; or a new start.
                     used, present, fresh = _gather(work.active, state[2:]), -np.inf, state[0] == EMPTY
                     for move in range(-1, 0 if fresh or sweep % effort.stay else _GRID_MOVES * effort.stay):
-                        point = _below(work.random, points) if move > 0 or fresh else state[0]
+                        point = state[0]
+                        if move > 0 or fresh:
+                            point = prior.proposed[_below(work.random, len(prior.proposed))]
                         slab = _below(work.random, slabs) if move == 0 or fresh else state[1]
                         density, _ = _log_density(data, prior, work, target, point, slab, used)
+                        density -= prior.log_proposals[point]
                         if np.log(_uniform(work.random)) <= density - present:
                             if point != state[0] or slab != state[1] or sweep % _REBUILD == 0:
                                 residual = -1.0

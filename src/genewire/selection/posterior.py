@@ -33,8 +33,11 @@ def spike_and_slab(
     ridge: np.ndarray,
     half_freedom: np.ndarray,
     log_size: np.ndarray | None = None,
+    proposals: np.ndarray | None = None,
 ) -> SpikeAndSlab:
-    """`widths` (causes,) says how many of the listed columns each cause owns."""
+    """`widths` (causes,) says how many of the listed columns each cause owns, and `proposals` (grid,) how
+    often each point is proposed, which changes only how fast the chains mix."""
+    proposals = np.ones(log_weight.shape[1], int) if proposals is None else proposals
     return SpikeAndSlab(
         np.ascontiguousarray(listed, np.int32),
         np.ascontiguousarray(np.maximum(log_odds, EXCLUDED), np.float32),
@@ -44,6 +47,8 @@ def spike_and_slab(
         ridge,
         np.ascontiguousarray(half_freedom, float),
         np.zeros(half_freedom.shape[1]) if log_size is None else log_size,
+        np.repeat(np.arange(len(proposals)), proposals),
+        np.log(proposals),
     )
 
 
