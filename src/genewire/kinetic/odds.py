@@ -66,10 +66,8 @@ class Odds:
             if kind == Kind.REGULATOR:  # misfit calls for ever more edges, so the network may only thin out
                 rates *= min(1, usual / np.average(rates, weights=counts[causes]))
             by_bin[causes] = logit(rates)
-        known, [unhinted] = (
-            self.knowledge.of_targets(seen),
-            hubs.looked_up(by_bin, np.zeros((1, len(by_bin)))),
-        )
+        known = self.knowledge.of_targets(seen)
+        [unhinted] = hubs.looked_up(by_bin, np.zeros((1, len(by_bin))))
         shift = hubs.hint_shift(
             unhinted[known.hinted[1]], known.weight, np.hstack(hinted_factors), constants.HINT_SHIFT, power
         )
