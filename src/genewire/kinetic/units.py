@@ -125,7 +125,9 @@ def final_block(shared: tuple[Problem, Round], block: range) -> Final:
     effort, random = _by_size(problem, constants.FINAL), stream(round_.seed, block.start)
     shares = softmax(constants.PROPOSAL_POWER * round_.log_weight[:, 0])
     proposals = np.ceil(constants.PROPOSALS * shares).astype(int)
-    posterior, listed = sampler.sample(shortlist, round_.common, effort, random, True, proposals)
+    posterior, listed = sampler.sample(
+        shortlist, round_.common, effort, random, scatter=True, proposals=proposals
+    )
     probability, weight = expit(sampler.log_odds + sampler.log_factor), sampler.weights(posterior)
     np.put_along_axis(probability, listed, posterior.summary[:, 0], axis=1)
     posterior.summary[:, 1] *= np.take_along_axis(sampler.log_odds, listed, axis=1) < REQUIRED
